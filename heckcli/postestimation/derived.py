@@ -39,16 +39,26 @@ def row_gradient(result: Result, row: Row) -> Floats:
         return gradient
     if row.omitted or row.constrained:
         return gradient
+    if (found := derivation(result, row)) is None:
+        ancillary = [f"/{term}" for equation, term in result.names if equation == ANCILLARY]
+        hint = f"Use the parameters: {listing(ancillary)}." if ancillary else ""
+        message = f"{row.term} is not a parameter of this fit, and its covariance with them is unknown"
+        raise DataError(message, hint, 111)
+    places, function = found
+    for place, step in zip(places, np.eye(len(places)), strict=True):
+        gradient[place] = function(*(result.params[places] + 1j * _COMPLEX_STEP * step)).imag / _COMPLEX_STEP
+    return gradient
+
+
+def derivation(result: Result, row: Row) -> tuple[list[int], Callable[..., Any]] | None:
+    """The positions of the parameters that a derived row is a function of, and that function."""
     ancillary = {term: i for i, (equation, term) in enumerate(result.names) if equation == ANCILLARY}
     for terms, sources, function in _DERIVATIONS:
         places = [i for source in sources for term, i in ancillary.items() if term.startswith(source)]
         values = result.params[places]
         if row.term in terms and len(places) == len(sources) and math.isclose(function(*values), row.estimate):
-            for place, step in zip(places, np.eye(len(places)), strict=True):
-                gradient[place] = function(*(values + 1j * _COMPLEX_STEP * step)).imag / _COMPLEX_STEP
-            return gradient
-    hint = f"Use the parameters: {listing(f'/{term}' for term in ancillary)}." if ancillary else ""
-    raise DataError(f"{row.term} is not a parameter of this fit, and its covariance with them is unknown", hint, 111)
+            return places, function
+    return None
 
 
 def at_level(result: Result, level: float) -> Result:

@@ -191,6 +191,16 @@ def test_intervals_follow_from_the_saved_replications():
     assert limits(accelerated) == pytest.approx(expected((deviations**3).sum() / 6 / (deviations**2).sum() ** 1.5))
 
 
+@pytest.mark.parametrize("model", [f"heckman y x, {SELECT}", "tobit y x, ll(0)", "xtprobit d x, id(g)"])
+def test_normal_intervals_at_another_level_are_those_of_a_fit_at_that_level(model):
+    fitted = f"{model} vce(boot, reps(8) seed(1))"
+    data = frame(rows=400).assign(g=lambda f: (f.z + f.x).rank() // 8)
+    expected, _, redrawn = results(f"{fitted} level(80); {fitted}; estat bootstrap, normal level(80)", data)
+    for end in ("ci_low", "ci_high"):
+        limits = [{name: row[end] for name, row in result.rows.items()} for result in (redrawn, expected)]
+        assert limits[0] == pytest.approx(limits[1])
+
+
 def test_percentiles_of_rho_are_those_of_athrho():
     result = fit(f"heckman y x, {SELECT} vce(boot, reps(51)); estat bootstrap, percentile", frame(rows=400))
     assert result.rows["rho"]["ci_low"] == pytest.approx(np.tanh(result.rows["athrho"]["ci_low"]))

@@ -1,10 +1,8 @@
 """estat bootstrap."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from heckcli.arrays import Floats
 from heckcli.commands.declaration import Call
@@ -12,6 +10,7 @@ from heckcli.data.display_formats import general
 from heckcli.errors import DataError
 from heckcli.estimation.resampling import acceleration, corrected_limits, percentile_limits
 from heckcli.estimation.sample import Note, Replicates
+from heckcli.postestimation.derived import at_level, derivation
 from heckcli.report.estimates import note_lines
 from heckcli.results.inference import critical_value
 from heckcli.results.result import ANCILLARY, Result, Row
@@ -24,15 +23,6 @@ _KINDS = {
     "bca": ("BCa", "bias-corrected and accelerated"),
 }
 _FEWEST_BEYOND_A_LIMIT = 10
-# The derived rows that are a function of ancillary parameters, by the names of those.
-_DERIVED: tuple[tuple[str, tuple[str, ...], Callable[..., Floats]], ...] = (
-    ("rho", ("athrho",), np.tanh),
-    ("rho", ("lnsig2u",), expit),
-    ("sigma", ("lnsigma",), np.exp),
-    ("lambda", ("athrho", "lnsigma"), lambda athrho, lnsigma: np.tanh(athrho) * np.exp(lnsigma)),
-    ("sigma_u", ("lnsig2u",), lambda lnsig2u: np.exp(lnsig2u / 2)),
-    ("gamma", ("lngamma",), np.exp),
-)
 
 
 class _Line(NamedTuple):
@@ -52,7 +42,8 @@ def estat_bootstrap(session: Session, call: Call) -> None:
     available = [kind for kind in _KINDS if kind != "bca" or replicates.jackknife is not None]
     kinds = [kind for kind in available if kind in call.options or "all" in call.options] or ["bc"]
     level = call.options.number("level", result.level, 10, 99.99)
-    lines = [line for row in result.rows if (line := _line(row, result, replicates, kinds, level))]
+    rows = at_level(result, level).rows if "normal" in kinds else result.rows
+    lines = [line for row in rows if (line := _line(row, result, replicates, kinds, level))]
     notes = tuple(note for note in result.notes if note.code == "replications_failed")
     if len(replicates.values) < (needed := round(_FEWEST_BEYOND_A_LIMIT * 200 / (100 - level))) and kinds != ["normal"]:
         text = f"{len(replicates.values):,} replications give only rough percentiles; use at least {needed:,}."
@@ -65,8 +56,7 @@ def estat_bootstrap(session: Session, call: Call) -> None:
 
 
 def _line(row: Row, result: Result, replicates: Replicates, kinds: list[str], level: float) -> _Line | None:
-    names = (*result.names, *((ANCILLARY, name) for name in replicates.scalars))
-    if (values := _values_of(row, names, replicates.values)) is None:
+    if (values := _values_of(row, result, replicates.scalars, replicates.values)) is None:
         return None
     if row.term in replicates.scalars and row.se is None:
         row = row._replace(se=float(values.std(ddof=1)))
@@ -74,31 +64,33 @@ def _line(row: Row, result: Result, replicates: Replicates, kinds: list[str], le
         return None
     limits = {}
     for kind in kinds:
-        if kind == "normal" and level == result.level and row.ci_low is not None:
+        if kind == "normal" and row.ci_low is not None:
             limits[kind] = np.array([row.ci_low, row.ci_high])
         elif kind == "normal":
             limits[kind] = row.estimate + np.array([-1, 1]) * critical_value(level) * row.se
         elif kind == "percentile":
             limits[kind] = percentile_limits(values, level)
-        elif kind == "bca" and (left_out := _values_of(row, names, replicates.jackknife)) is not None:
+        elif (
+            kind == "bca"
+            and (left_out := _values_of(row, result, replicates.scalars, replicates.jackknife)) is not None
+        ):
             limits[kind] = corrected_limits(values, row.estimate, level, acceleration(left_out, replicates.copies))
         else:
             limits[kind] = corrected_limits(values, row.estimate, level)
     return _Line(row, float(values.mean() - row.estimate), limits)
 
 
-def _values_of(row: Row, names: tuple[tuple[str, str], ...], params: Floats | None) -> Floats | None:
-    """A row's value in each replication."""
+def _values_of(row: Row, result: Result, scalars: tuple[str, ...], params: Floats | None) -> Floats | None:
+    """A row's value in each replication, whose parameters are followed by the named scalars."""
     if params is None:
         return None
-    columns = dict(zip(names, params.T, strict=True))
-    if (row.equation, row.term) in columns:
-        return columns[row.equation, row.term]
-    for term, sources, function in _DERIVED:
-        if term == row.term and all((ANCILLARY, source) in columns for source in sources):
-            return function(*(columns[ANCILLARY, source] for source in sources))
-    variances = [values for (_, term), values in columns.items() if term.startswith("var(e.")]
-    return np.sqrt(variances[0]) if row.term == "sigma" and variances else None
+    names = (*result.names, *((ANCILLARY, name) for name in scalars))
+    if (row.equation, row.term) in names:
+        return params[:, names.index((row.equation, row.term))]
+    if (found := derivation(result, row)) is None:
+        return None
+    places, function = found
+    return function(*params.T[places])
 
 
 def _result(call: Call, fitted: Result, lines: list[_Line], kind: str, level: float) -> Result:
