@@ -5,6 +5,7 @@ from functools import partial
 
 from heckcli.commands.declaration import Call
 from heckcli.commands.estimators.heckman import mills_name, show_first_stage, store_mills_ratio
+from heckcli.commands.estimators.integration import read_integration
 from heckcli.commands.estimators.reporting import assemble, estimate, post, with_independence_test
 from heckcli.commands.estimators.settings import read_settings
 from heckcli.commands.estimators.specification import Specification, specify
@@ -12,12 +13,9 @@ from heckcli.estimation.discrete.heckoprobit import categories_of, fit_heckoprob
 from heckcli.estimation.discrete.heckpoisson import ZERO_LNSIGMA, FixedRule, fit_heckpoisson
 from heckcli.estimation.discrete.heckprobit import fit_heckprobit
 from heckcli.estimation.sample import Estimator, Fit
-from heckcli.language.options import Options, choose
 from heckcli.results.inference import EXP, TANH, transformed_row
 from heckcli.results.result import Result
 from heckcli.session import Session
-
-MOST_INTPOINTS = 128
 
 
 def heckprobit(session: Session, call: Call) -> None:
@@ -37,7 +35,8 @@ def heckoprobit(session: Session, call: Call) -> None:
 
 
 def heckpoisson(session: Session, call: Call) -> None:
-    rule = _fixed_rule(call.options)
+    points, adaptive = read_integration(call.options, is_panel=False)
+    rule = FixedRule(points, adaptive) if points else None
     specification = specify(session, call, "heckpoisson")
     method = "adaptive quadrature, self-checked"
     if rule:
@@ -49,14 +48,6 @@ def heckpoisson(session: Session, call: Call) -> None:
         sigma = sigma._replace(estimate=0.0)
     eform = "IRR" if "irr" in call.options else None
     post(session, specification, fit, result._replace(rows=(*result.rows, sigma), eform=eform))
-
-
-def _fixed_rule(options: Options) -> FixedRule | None:
-    if "intpoints" not in options and "intmethod" not in options:
-        return None
-    methods = ("MVAghermite", "MCAghermite", "Aghermite", "GHermite")
-    method = choose(options.text("intmethod", "mvaghermite"), methods, "intmethod()")
-    return FixedRule(options.integer("intpoints", 25, 2, MOST_INTPOINTS), method != "ghermite")
 
 
 def _fitted(

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from heckcli.commands.declaration import Call
+from heckcli.commands.estimators.integration import read_integration
 from heckcli.commands.estimators.reporting import assemble, estimate, post
 from heckcli.commands.estimators.settings import read_correlation, read_settings
 from heckcli.commands.estimators.specification import Specification, specify
@@ -12,14 +13,11 @@ from heckcli.errors import DataError, UsageError
 from heckcli.estimation.panel.families import family_named
 from heckcli.estimation.panel.fit import PanelOptions, fit_panel
 from heckcli.estimation.sample import Settings
-from heckcli.language.options import Options, choose
+from heckcli.language.options import Options
 from heckcli.language.scanning import partition_outside
 from heckcli.report.estimates import result_text
 from heckcli.report.progress import progress
 from heckcli.session import Session
-
-MOST_INTPOINTS = 200
-_METHODS = ("MVAghermite", "MCAghermite", "Aghermite", "GHermite")
 
 
 def random_effects(session: Session, call: Call) -> None:
@@ -32,7 +30,7 @@ def random_effects(session: Session, call: Call) -> None:
         options.refuse(("rho",), "with nore")
     options.one_of("global", "notau", "tau")
     rho, tau = _correlation(options, "rho", "norho", "norecorrelation"), _correlation(options, "tau", "notau")
-    panel_options = PanelOptions(tau, selection_effect, *_fixed_rule(options))
+    panel_options = PanelOptions(tau, selection_effect, *read_integration(options, is_panel=True))
     family = family_named(name, "lognormal" in options)
     specification = specify(session, call, name, panel=_panel_variable(session, options))
     names = ancillary_names(family, specification.model)
@@ -71,14 +69,6 @@ def _panel_variable(session: Session, options: Options) -> str:
 
 def _correlation(options: Options, name: str, *switches: str) -> float | None:
     return 0.0 if options.one_of(name, *switches) in switches else read_correlation(options, name)
-
-
-def _fixed_rule(options: Options) -> tuple[int | None, bool]:
-    """The number of points, if it is fixed, and whether they adapt."""
-    adaptive = choose(options.text("intmethod", "aghermite"), _METHODS, "intmethod()") != "ghermite"
-    if adaptive and "intpoints" not in options:
-        return None, True
-    return options.integer("intpoints", 10, 3 if adaptive else 2, MOST_INTPOINTS), adaptive
 
 
 def _without_nore(call: Call) -> tuple[Call, bool]:

@@ -11,6 +11,7 @@ import numpy as np
 from heckcli import __version__
 from heckcli.arrays import AnyArray
 from heckcli.commands.declaration import parse_call
+from heckcli.commands.estimators.integration import read_integration
 from heckcli.commands.registry import find_command
 from heckcli.data.dataset import Dataset, Variable, new_row_ids
 from heckcli.data.design import Column, Source, lookup_in
@@ -73,8 +74,8 @@ class Replica:
     @property
     def fixed_points(self) -> int | None:
         """The order of the integration rule, if it is the same for everyone."""
-        is_fixed = self.options.text("intmethod").lower().startswith("gh")
-        return self.options.integer("intpoints", 10) if is_fixed else None
+        points, adaptive = read_integration(self.options, self.model.panel is not None)
+        return None if adaptive else points
 
     def refuse(self, what: str) -> NoReturn:
         lacking = "the R packages that it uses have" if self.program == "R" else f"{self.program} has"
