@@ -17,6 +17,8 @@ def main() -> None:
     # Imports create many objects and no garbage; collecting less often saves a tenth of the start-up.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed, as after Ctrl-C
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, _hang_up)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # UTF-8 whatever the locale, so that the same input gives the same bytes. Line buffering keeps the results
         # in order with the messages on stderr.
@@ -38,6 +40,12 @@ def main() -> None:
         except OSError:
             # Already reported. What is left in the buffer would fail again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _hang_up(number: int, frame: object) -> None:
+    """Leave by way of every clean-up, even from the prompt, and with no message for a terminal that is gone."""
+    signal.signal(number, signal.SIG_IGN)  # The shell and the system may each send it.
+    sys.exit(128 + number)
 
 
 if __name__ == "__main__":

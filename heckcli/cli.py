@@ -21,6 +21,7 @@ EXIT_STATUSES = {
     1: "The data or files do not allow it.",
     2: "A command is malformed or unknown, or has an option that is not supported.",
     3: "There is no valid estimate.",
+    129: "The terminal was closed.",
     130: "Interrupted by Ctrl-C.",
 }
 

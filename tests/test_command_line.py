@@ -68,6 +68,25 @@ def test_a_closed_pipe_or_ctrl_c_ends_quietly(stop, status):
     assert not Path("fit.json").exists()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize(("inherited", "status"), [(signal.SIG_DFL, 129), (signal.SIG_IGN, 0)], ids=["plain", "nohup"])
+def test_a_closed_terminal_leaves_no_scratch_file(inherited, status):
+    script = "sysuse mroz; tempfile t; quietly save `t'; forvalues i = 1/9 { capture noisily list }"
+    Path("scratch").mkdir()
+    with subprocess.Popen(
+        [*COMMAND, script],
+        env=ENVIRONMENT | {"TMPDIR": str(Path("scratch").resolve())},
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, inherited),
+    ) as process:
+        process.stdout.read(10_000)
+        assert any(Path("scratch").iterdir())
+        process.send_signal(signal.SIGHUP)
+        process.stdout.read()
+    assert process.returncode == status
+    assert not any(Path("scratch").iterdir())
+
+
 def test_the_shell_completes_commands_and_files():
     Path("wages.csv").touch()
     for typed, expected in (("heckcli heckm", "heckman"), ("heckcli -d wa", "wages.csv")):
