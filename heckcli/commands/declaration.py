@@ -31,7 +31,7 @@ class Command(NamedTuple):
     examples: tuple[str, ...] = ()
     raw: bool = False  # the handler parses the text itself, from Call.main
     estimator: bool = False  # it replaces the current estimates, and clears them when it fails
-    by: str | None = None  # under by: "groups" runs once with Call.by; "repeat" runs once for each Call.group
+    by: str | None = None  # under by: "groups" runs once with Call.by; "repeat" runs once on each group's data
 
     @property
     def name(self) -> str:
@@ -50,17 +50,18 @@ class Call(NamedTuple):
     using: str | None
     options: Options
     by: tuple[str, ...] = ()
-    group: "Mask | None" = None
+    group: "Mask | None" = None  # while by runs one group: those of its rows that meet the condition
 
     def rows(self, session: "Session") -> "Mask":
         """The rows that if, in and by leave."""
         from heckcli.data.qualifiers import qualifying_rows
 
-        rows = qualifying_rows(session.evaluator(self.by), self.condition, self.span)
-        return rows if self.group is None else rows & self.group
+        if self.group is not None:
+            return self.group
+        return qualifying_rows(session.evaluator(self.by), self.condition, self.span)
 
 
-def parse_call(command: Command, line: str, arguments: str) -> Call:
+def parse_call(command: Command, line: str, arguments: str, by: tuple[str, ...] = ()) -> Call:
     clauses = Clauses(arguments.strip()) if command.raw else split_clauses(arguments)
     usage = f"Syntax: {command.name} {command.syntax}".rstrip()
     for word, given in (("[if]", clauses.condition), ("[in]", clauses.span), ("using", clauses.using)):
@@ -74,4 +75,8 @@ def parse_call(command: Command, line: str, arguments: str) -> Call:
         hint = f"It takes {', '.join(kind + 's' for kind in command.weights) or 'no weights'}."
         raise UsageError(f"{command.name} does not take {clauses.weight.kind or 'weight'}s", hint, 101)
     options = Options({}) if command.raw else parse_options(clauses.options, command.options, command.name)
-    return Call(command, line, clauses.main, clauses.condition, clauses.span, clauses.weight, clauses.using, options)
+    if by and clauses.span:
+        raise UsageError("in may not be combined with by", "Within a group, write: if _n <= 5", 190)
+    return Call(
+        command, line, clauses.main, clauses.condition, clauses.span, clauses.weight, clauses.using, options, by
+    )

@@ -17,7 +17,7 @@ from heckcli.data.names import expand_pattern, resolve_name
 from heckcli.data.numerals import text_variable_error
 from heckcli.data.storage import DEFAULT_FORMATS, LONGEST_FIXED_TEXT, text_width
 from heckcli.errors import DataError, counted
-from heckcli.language.varlist import MOST_TERMS, patterns
+from heckcli.language.varlist import MOST_TERMS, Shift, patterns
 
 MOST_ROWS = 200_000_000
 MOST_VALUES = 1_000_000_000
@@ -140,6 +140,7 @@ class Dataset:
     sorted_by: tuple[str, ...] = ()
     characteristics: tuple[tuple[str, str], ...] = ()  # those of _dta, other than notes and xtset's
     abbreviates: bool = True  # False after set varabbrev off
+    shifted: Callable[[str, Shift], Floats] | None = None  # in one group of by, whose lags can lie outside it
 
     @property
     def rows(self) -> int:

@@ -20,9 +20,8 @@ class Layout(NamedTuple):
 
 
 def listed(
-    data: Dataset, columns: Mapping[str, Variable], rows: Indices, layout: Layout | None = None, first: int = 0
+    data: Dataset, columns: Mapping[str, Variable], rows: Indices, layout: Layout | None = None
 ) -> Iterator[str]:
-    """The lines of a table of rows, which are numbered from `first`."""
     layout, table = layout or Layout(), []
     for name, variable in columns.items():
         texts = value_texts(data, variable, variable.values[rows], layout.labelled)
@@ -31,7 +30,7 @@ def listed(
         pad, width = str.ljust if variable.format.startswith("%-") else str.rjust, max(width, len(heading))
         table.append([pad(text, width) for text in (heading, *texts)])
     heading, *lines = ("   ".join(cells) for cells in zip(*table, strict=True))
-    margin = max(len(str(rows.max() + 1 - first)), 3) + 1 if layout.numbered else 1
+    margin = max(len(str(rows.max() + 1)), 3) + 1 if layout.numbered else 1
     left, right = (" | ", " |") if layout.boxed else ("   ", "")
     border, rule = (" " * (margin + 1) + end + "-" * (len(heading) + 2) + end for end in "+|")
     yield from [border] * layout.boxed
@@ -41,5 +40,5 @@ def listed(
         is_due = layout.separator and position % layout.separator == 0
         if layout.boxed and position and (is_due if layout.breaks is None else layout.breaks[position]):
             yield rule
-        yield (f"{row + 1 - first}." if layout.numbered else "").rjust(margin) + left + line + right
+        yield (f"{row + 1}." if layout.numbered else "").rjust(margin) + left + line + right
     yield from [border] * layout.boxed

@@ -16,12 +16,12 @@ from heckcli.results.model import Equation, Model
 MOST_CELLS = 1_000_000_000  # in one equation's design
 
 
-def estimation_rows(model: Model, evaluator: Evaluator, within: Mask | None = None) -> tuple[Mask, tuple[Note, ...]]:
+def estimation_rows(
+    model: Model, evaluator: Evaluator, qualifying: Mask | None = None
+) -> tuple[Mask, tuple[Note, ...]]:
     """The rows that qualify and have what they need. An unselected row needs nothing of the outcome equation."""
     data, lookup = evaluator.data, lookup_in(evaluator.data)
-    rows = qualifying_rows(evaluator, model.condition, model.span)
-    if within is not None:
-        rows &= within
+    rows = qualifying_rows(evaluator, model.condition, model.span) if qualifying is None else qualifying.copy()
     if not rows.any():
         cause = f"no row satisfies {model.condition}" if model.condition and data.rows else "the dataset is empty"
         raise DataError(f"no observations: {cause}", "Check the if condition and the data.", 2000)

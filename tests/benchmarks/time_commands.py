@@ -30,6 +30,7 @@ SCRIPTS = {
     "estat profile": f"quietly {MODEL}; estat profile",
     "export code": f"{TWOSTEP}; export code using fit.R, replace",
     "summarize, tabulate, correlate": "summarize, detail; tabulate g band; correlate x*",
+    "summarize by id, a group for every 6 rows": "bysort id: summarize x1 if t > 0",
     "generate, egen, recode": "bysort id (t): generate s = sum(x1); egen m = mean(x2), by(g); recode g (0/9=0)",
     "lags": "xtset id t; generate change = D.x1 + L2.x2; replace y = L.y if missing(y)",
     "reshape": "keep id t x1 x2; reshape wide x1 x2, i(id) j(t); reshape long",

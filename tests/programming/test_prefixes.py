@@ -29,6 +29,25 @@ def test_by_counts_within_groups():
     output('bysort g (t): generate n = _n + 10*(1 + (g == "b")); assert n == expected; by g: assert _N == 2', frame)
 
 
+@pytest.mark.parametrize("prefix", ["", "jackknife:"])
+def test_by_takes_lags_from_other_groups_and_counts_rows_within_its_own(prefix):
+    panel = "sysuse panel_wages; xtset id year; generate lag = L.lnwage; bysort year (id): generate row = _n"
+    fits = results(f"{panel}; by year: {prefix} regress lnwage L.lnwage if _n <= 60 & L.working == 1")
+    years = [result["macros"]["by"].replace("=", "==") for result in fits]
+    plain = results(panel + "".join(f"; regress lnwage lag if row <= 60 & {year}" for year in years))
+    assert len(fits) > 1
+    for grouped, alone in zip(fits, plain, strict=True):
+        assert list(grouped.b.values()) == pytest.approx(list(alone.b.values()))
+
+
+def test_by_judges_every_group_by_the_results_from_before_it():
+    frame = pd.DataFrame({"g": [1, 1, 1, 2, 2, 2], "x": [1, 7, 9, 2, 6, 7], "y": [1, 3, None, 2, 5, 4]})
+    output("summarize x; by g: summarize x if x > r(mean); assert r(mean) == 6.5 & _N == 6", frame)
+    script = "regress y x; by g: count if e(sample); assert r(N) == 3; count if e(sample); assert r(N) == 5"
+    output(f"{script}; by g: regress y if e(sample); assert e(sample) == (g == 2)", frame)
+    assert "2. | 6 |" in output("by g: list x if _n == 2", frame)
+
+
 def test_by_passes_over_groups_without_observations():
     done = run("bysort inlf: regress lwage educ", data=MROZ)
     assert done.status == 0
@@ -40,6 +59,7 @@ def test_by_refusals():
     assert "r(5)" in refusal("by city: regress lwage educ", 1, MROZ)
     assert "r(190)" in refusal("bysort city: display 1", 2, MROZ)
     assert "r(190)" in refusal("bysort city: regress lwage educ in 1/9", 2, MROZ)
+    assert "with by" in refusal("bysort city: jackknife: heckman lwage, select(inlf = age) mills(m)", 2, MROZ)
 
 
 @pytest.mark.parametrize(

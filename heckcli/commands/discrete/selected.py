@@ -54,7 +54,7 @@ def _fitted(
     session: Session, specification: Specification, estimator: Estimator, title: str, ancillary: Sequence[str]
 ) -> tuple[Fit, Result]:
     settings = read_settings(session, specification, ancillary)
-    mills = mills_name(session, specification.call.options)
+    mills = mills_name(session, specification.call)
     show_first_stage(session, specification)
     fit = estimate(session, specification, estimator, settings)
     result = assemble(session, specification, fit, title, ancillary)

@@ -19,7 +19,6 @@ from heckcli.estimation.normal import mills_ratio
 from heckcli.estimation.probit import fit_probit
 from heckcli.estimation.sample import Fit, Settings
 from heckcli.estimation.twostep import fit_twostep
-from heckcli.language.options import Options
 from heckcli.report.estimates import result_text
 from heckcli.results.inference import EXP, TANH, chi_squared_test, estimate_row, transformed_row, wald_test
 from heckcli.results.result import ANCILLARY, Result, Row
@@ -37,7 +36,7 @@ def heckman(session: Session, call: Call, positive_selects: bool = False) -> Non
         options.refuse((*_RHO_RULES, "series"), "without twostep")
     if "series" in options:
         options.refuse((*_RHO_RULES, "noconstant"), "with series()")
-    mills = mills_name(session, options)
+    mills = mills_name(session, call)
     conventional: tuple[str, ...]
     if "series" in options:
         family, conventional, method = "series", ("Robust",), _series
@@ -117,10 +116,12 @@ def _title(specification: Specification, suffix: str = "") -> str:
     return f"Heckman selection model{suffix}\n(regression model with sample selection)"
 
 
-def mills_name(session: Session, options: Options) -> str | None:
+def mills_name(session: Session, call: Call) -> str | None:
     """The new variable that mills() or nshazard() asks for."""
-    option = options.one_of("mills", "nshazard")
-    return option and check_new_name(options.text(option), session.data.variables)
+    if call.by:
+        call.options.refuse(("mills", "nshazard"), "with by")
+    option = call.options.one_of("mills", "nshazard")
+    return option and check_new_name(call.options.text(option), session.data.variables)
 
 
 def store_mills_ratio(session: Session, result: Result, name: str) -> None:

@@ -30,8 +30,7 @@ def list_rows(session: Session, call: Call) -> None:
         *(option not in options for option in ("nolabel", "noobs", "noheader", "clean")),
     )
     if session.console.is_listening and len(rows) and columns:
-        first = 0 if call.group is None else int(call.group.argmax())
-        session.console.print("\n" + "\n".join(listed(data, columns, rows, layout, first)))
+        session.console.print("\n" + "\n".join(listed(data, columns, rows, layout)))
 
 
 def describe(session: Session, call: Call) -> None:

@@ -41,7 +41,7 @@ def tabulate(session: Session, call: Call) -> None:
         call.options.refuse((*_TWO_WAY_OPTIONS, "generate", "sort", "matcell", "matrow"), "with summarize()")
     else:
         call.options.refuse(_SUMMARY_OPTIONS, "without summarize()")
-    if call.group is not None:
+    if call.by:
         call.options.refuse(("generate",), "with by")
     _tabulate(session, call, names)
 

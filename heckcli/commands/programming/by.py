@@ -8,6 +8,7 @@ from heckcli.commands.declaration import Call, Command, parse_call
 from heckcli.commands.programming.dispatch import all_or_nothing, names_estimator
 from heckcli.commands.registry import find_command, handler_of
 from heckcli.data.groups import Runs
+from heckcli.data.parts import Parts
 from heckcli.data.value_texts import value_texts
 from heckcli.errors import DataError, HeckError, UsageError
 from heckcli.language.options import parse_options
@@ -54,30 +55,28 @@ def _run(session: Session, line: str, names: tuple[str, ...], keeps_going: bool)
     if command.by is None:
         hint = "Loop over the groups with levelsof and foreach."
         raise UsageError(f"{command.name} may not be combined with by", hint, 190)
-    call = parse_call(command, line, arguments)
-    if call.span:
-        raise UsageError("in may not be combined with by", "Within a group, write: if _n <= 5", 190)
+    call = parse_call(command, line, arguments, names)
     if command.by == "groups":
-        handler_of(command)(session, call._replace(by=names))
+        handler_of(command)(session, call)
     else:
-        _repeat(session, command, call._replace(by=names), keeps_going)
+        _repeat(session, command, call, keeps_going)
 
 
 def _repeat(session: Session, command: Command, call: Call, keeps_going: bool) -> None:
-    data = session.data
-    runs = Runs(data.columns(call.by), data.rows)
-    estimates, failures = session.estimates, []
-    for start, size in zip(runs.starts, runs.sizes, strict=True):
-        group = np.zeros(data.rows, dtype=bool)
-        group[start : start + size] = True
-        values = (value_texts(data, data[name], data[name].values[[start]])[0] for name in call.by)
+    """The handler sees one group as if it were all the data, and must refuse options that change them."""
+    data, estimates, qualifying = session.data, session.estimates, call.rows(session)
+    if not data.rows:
+        raise DataError("no observations", code=2000)
+    runs, parts, failures = Runs(data.columns(call.by), data.rows), Parts(data), []
+    texts = zip(*(value_texts(data, data[name], data[name].values[runs.starts]) for name in call.by), strict=True)
+    for start, end, values in zip(runs.starts, runs.starts + runs.sizes, texts, strict=True):
         heading = ", ".join(f"{name} = {value}" for name, value in zip(call.by, values, strict=True))
         session.console.print(f"\n{'-' * 78}\n-> {heading}")
-        session.estimates = estimates  # Every group sees the same e(sample).
+        session.data, session.estimates = parts[start:end], estimates  # Every group sees the same e(sample).
         try:
             with all_or_nothing(session, command.estimator):
                 earlier = len(session.results)
-                handler_of(command)(session, call._replace(group=group))
+                handler_of(command)(session, call._replace(group=qualifying[start:end]))
                 _name_group(session, earlier, heading)
         except HeckError as error:
             error.message = f"{heading}: {error.message}"
@@ -85,8 +84,8 @@ def _repeat(session: Session, command: Command, call: Call, keeps_going: bool) -
                 raise
             failures.append(error)
             session.console.warn(error.message)
-    if not data.rows:
-        raise DataError("no observations", code=2000)
+        finally:
+            session.data = data
     if len(failures) == len(runs.starts) and not keeps_going:
         raise failures[-1]
 

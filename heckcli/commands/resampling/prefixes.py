@@ -25,13 +25,13 @@ def resample(session: Session, call: Call) -> None:
         )
         raise UsageError(f"{kind} needs an estimation command, not {command.name}", hint)
     own = parse_options(text or "", call.command.options, kind).given
-    inner = parse_call(command, call.line, arguments)
+    inner = parse_call(command, call.line, arguments, call.by)
     given = _without_sandwich(session, inner)
     if (level := own.pop("level", None)) and given.setdefault("level", level) != level:
         raise UsageError("option level() is given twice", "Keep one of them.")
     suboptions = " ".join(f"{name}({values[0]})" if values[0] else name for name, values in own.items())
     options = Options(given | {"vce": [f"{kind}, {suboptions}"]})
-    handler_of(command)(session, inner._replace(options=options, by=call.by, group=call.group))
+    handler_of(command)(session, inner._replace(options=options))
 
 
 def _without_sandwich(session: Session, call: Call) -> dict[str, list[str]]:
