@@ -310,3 +310,15 @@ def test_small_files_load_nothing_heavy():
     assert done.status == 0
     assert "pyarrow" in imported
     assert not imported & {"pandas", "pyarrow.compute", "pyarrow.fs", "pyreadstat"}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("oddity", ["", "\n", ",\n", '7,"x\ny",1,1\n', "7,x,1,1,,\n", '7,5" by 6",1,1\n'])
+def test_rows_that_end_early_give_the_data_of_full_rows(ending, oddity):
+    n = 60_000 if (ending, oddity) == ("\n", "") else 2  # once over several blocks
+    rows = '1,"a, ""b""",2.5,3\n' * FILLER + oddity + '2,c,,\n,"d",1.5,\n3,f,,\n' * n
+    full = f"n,s,x,y\n{rows}4,e,1,1".replace("\n", ending)
+    short = text_file(re.sub(r"(?<!1,1)(?<=[\w]),+(?=[\r\n])", "", full), "short.csv")
+    first = FILLER + 2 + oddity.count("\n")
+    seen = loaded(data=short, warns=f"{3 * n:,} rows of short.csv, first on line {first}, end early")
+    pd.testing.assert_frame_equal(seen, loaded(data=text_file(full), warns=""))

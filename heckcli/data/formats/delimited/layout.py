@@ -70,7 +70,7 @@ class Layout(NamedTuple):
     first_line: int
     start: int  # the bytes that hold the rows of data
     end: int
-    is_regular: bool  # as far as the sample shows, Arrow can parse it as it is
+    is_regular: bool  # as far as the sample shows, Arrow can parse it once its rows are of one length
     nulls: list[str]  # missing values as they are written, since Arrow trims numbers but not these
     longest_row: int = 0  # a bound in bytes, once all rows have been seen
 
@@ -96,8 +96,7 @@ def find_layout(source: Source, choices: Choices) -> Layout:
     headings = header and _headings(header.cells, sample, dialect, body)
     width = len(headings) if headings else grid.usual_length([record.cells for record in records])
     has_spaced_quotes = ' "' in body and re.search(rf'(?:^|[\r\n{re.escape(dialect.delimiter)}]) +"', body)
-    is_even = all(len(row) == width for row in sample)
-    is_regular = is_even and not (dialect.delimiter == " " or has_spaced_quotes or tail.has_odd_quote)
+    is_regular = not (dialect.delimiter == " " or has_spaced_quotes or tail.has_odd_quote)
     nulls = _nulls(body, dialect.delimiter)
     return Layout(dialect, headings, width, sample, tail.last_row, first_line + 1, start, tail.end, is_regular, nulls)
 

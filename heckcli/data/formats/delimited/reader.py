@@ -57,13 +57,10 @@ class _Table:
         self.choices, self.delimiter = choices, layout.dialect.delimiter
         self.kept: pa.Array | None = None  # the rows that are not empty, if some are
         self.columns: list[pa.ChunkedArray] = []
-        if layout.is_regular and choices.lines is None:
-            with suppress(pa.ArrowInvalid):
-                self._load(source, layout)
-        if not self.columns or self._may_have_stray_quotes() or not self._drops_empty_rows():
+        if not (layout.is_regular and choices.lines is None and self._loads_quickly(source, layout)):
             from heckcli.data.formats.delimited.regular import made_regular
 
-            self.columns = []
+            self.columns, self.kept = [], None
             with source.parsing("text", pa.ArrowInvalid):
                 self._load(*made_regular(source, layout, choices))
         self.rows = len(self.columns[0])
@@ -83,6 +80,28 @@ class _Table:
             typed = typed_columns(list(open_columns.values()), others, self.delimiter, self.choices.mark, forced)
             variables |= zip(open_columns, typed, strict=True)
         return [variables[i] for i in sorted(variables)]
+
+    def _loads_quickly(self, source: Source, layout: Layout) -> bool:
+        """Whether the file can be read as it is, or with short rows filled up, without a visit to each line."""
+        if all(len(row) == layout.width for row in layout.sample):
+            with suppress(pa.ArrowInvalid):
+                self._load(source, layout)
+                return not self._may_have_stray_quotes() and self._drops_empty_rows()
+        from heckcli.data.formats.delimited.short_rows import ShortRows, padded
+
+        short = ShortRows(source, layout)
+        if (filled := padded(source, layout, short)) is None:
+            return False
+        try:
+            self._load(*filled)
+        except pa.ArrowInvalid:
+            return False
+        # An empty row would have been counted among the short ones.
+        if self._may_have_stray_quotes() or not self._drops_empty_rows() or self.kept is not None:
+            return False
+        if not self.choices.pads:
+            short.judge()
+        return True
 
     def _load(self, source: Source, layout: Layout) -> None:
         self.source, self.layout = source, layout

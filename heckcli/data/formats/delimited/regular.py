@@ -8,12 +8,12 @@ from itertools import islice
 
 from heckcli.data.formats import arrow, grid
 from heckcli.data.formats.delimited.layout import Choices, Dialect, Layout
+from heckcli.data.formats.delimited.short_rows import ShortRows, uneven
 from heckcli.data.formats.source import Source
 from heckcli.data.formats.text import decode_text
-from heckcli.errors import DataError, counted
+from heckcli.errors import DataError
 
 MOST_ROW_BYTES = 32 * 2**20
-_FEWEST_HABITUAL_SHORT_ROWS = 3
 
 
 def made_regular(source: Source, layout: Layout, choices: Choices) -> tuple[Source, Layout]:
@@ -35,7 +35,7 @@ def made_regular(source: Source, layout: Layout, choices: Choices) -> tuple[Sour
             f"a row of {source.name} is longer than {MOST_ROW_BYTES >> 20} MiB", "Check its line ends.", 610
         )
     if not choices.pads:
-        rows.judge_short_rows()
+        rows.short.judge()
     records = dialect.records(io.StringIO(decode_text(head), newline=""))
     sample = [record.cells for record in records if len(record.cells) == layout.width]
     regular = layout._replace(dialect=dialect, sample=sample, start=0, end=len(origin), longest_row=4 * longest)
@@ -50,9 +50,7 @@ def _text(file: io.BytesIO) -> io.TextIOWrapper:
 class _Rows:
     def __init__(self, source: Source, layout: Layout, delimiter: str, first_line: int) -> None:
         self.source, self.layout, self.delimiter, self.first_line = source, layout, delimiter, first_line
-        self.named = max((i for i, heading in enumerate(layout.headings or [], 1) if heading), default=layout.width)
-        self.short_rows = 0
-        self.first_lines: dict[int, int] = {}  # of the short rows, by their length
+        self.short = ShortRows(source, layout)
 
     def evened(self, lines: Iterator[str]) -> Iterator[str]:
         """Only a row with quotes, or with too many cells, is taken apart: that takes five times as long."""
@@ -79,39 +77,17 @@ class _Rows:
                 if length > width:
                     yield delimiter.join(self._fitted(row.split(delimiter), number)) + "\n"
                     continue
-                if length < self.named:
-                    self._note_short(length, number)
+                if length < width:
+                    self.short.note(length, number)
                 yield f"{row}{delimiter * (width - length)}\n"
-
-    def judge_short_rows(self) -> None:
-        """Some programs leave out every row's last empty cells. A lone short row has more likely lost a cell."""
-        is_habit = self.short_rows >= _FEWEST_HABITUAL_SHORT_ROWS and self.layout.dialect.delimiter != " "
-        for length, line in self.first_lines.items():
-            if not is_habit or (length == 1 and self.named > 2):
-                advice = "If only the last cells are empty: import delimited FILE, pad"
-                raise self._uneven(line, length, self.named, f"A cell is lost or the file is cut short. {advice}")
-        if self.short_rows:
-            rows, line = counted(self.short_rows, "row"), min(self.first_lines.values())
-            self.source.warn(
-                f"{rows} of {self.source.name}, first on line {line}, end early; their last cells are read as missing"
-            )
 
     def _fitted(self, cells: list[str], line: int) -> list[str]:
         width = self.layout.width
         if "".join(cells[width:]).strip():
             hint = "Put quotes round a cell that holds the delimiter, such as a number with a comma."
-            raise self._uneven(line, len(cells), width, hint)
-        if len(cells) < self.named:
-            self._note_short(len(cells), line)
+            raise uneven(self.source, line, len(cells), width, hint)
+        self.short.note(len(cells), line)
         return cells[:width] + [""] * (width - len(cells))
-
-    def _note_short(self, length: int, line: int) -> None:
-        self.short_rows += 1
-        self.first_lines.setdefault(length, line)
-
-    def _uneven(self, line: int, length: int, width: int, hint: str) -> DataError:
-        cells = counted(length, "cell")
-        return DataError(f"line {line} of {self.source.name} has {cells}, but the table has {width}", hint, 610)
 
 
 def _continued(begun: list[str], lines: Iterator[str], further: list[str]) -> Iterator[str]:
