@@ -15,6 +15,7 @@ from heckcli.data.dataset import Variable
 from heckcli.data.evaluate import ARITHMETIC, COMPARISONS, Evaluator, as_array, binary
 from heckcli.data.functions import find_function
 from heckcli.data.missing import SMALLEST_MISSING, blank, comparable_number, computed
+from heckcli.data.repeats import expanded
 from heckcli.data.series import shifted
 from heckcli.language import expressions as syntax
 from heckcli.language.expressions import Expression
@@ -138,7 +139,7 @@ class Cascade:
         def step(row: int) -> Any:
             values = [argument(row) for argument in arguments]
             if function.takes_evaluator or any(isinstance(value, str) for value in values):
-                return function.apply(one_row, list(map(as_array, values))).flat[0]
+                return expanded(function.apply(one_row, list(map(as_array, values)))).flat[0]
             result = function.compute(*values)
             if isinstance(result, np.ndarray):
                 result = result[()]

@@ -15,6 +15,7 @@ from heckcli.data.groups import sort_order
 from heckcli.data.missing import is_missing, missing_name, pick
 from heckcli.data.names import expand_pattern, resolve_name
 from heckcli.data.numerals import text_variable_error
+from heckcli.data.repeats import Column, expanded, occurring, once_each, picked
 from heckcli.data.storage import DEFAULT_FORMATS, LONGEST_FIXED_TEXT, text_width
 from heckcli.errors import DataError, counted
 from heckcli.language.varlist import MOST_TERMS, Shift, patterns
@@ -27,13 +28,17 @@ _id_ranges = count()
 class Cells:
     """A column's values: float64, or an object array of str. They may be decoded from the file on first use."""
 
-    def __init__(self, source: AnyArray | Callable[[], AnyArray]) -> None:
+    def __init__(self, source: Column | Callable[[], Column]) -> None:
         self._source = source
 
-    def get(self) -> AnyArray:
+    def stored(self) -> Column:
         if callable(self._source):
             self._source = self._source()
         return self._source
+
+    @cached_property
+    def values(self) -> AnyArray:
+        return expanded(self.stored())
 
 
 class _Picked(Cells):
@@ -42,11 +47,11 @@ class _Picked(Cells):
     def __init__(self, origin: Cells, rows: Indices) -> None:
         self.pending: tuple[Cells, Indices] | None = (origin, rows)
 
-    def get(self) -> AnyArray:
+    def stored(self) -> Column:
         if self.pending:
             origin, rows = self.pending
-            self._source, self.pending = pick(origin.get(), rows), None
-        return super().get()
+            self._source, self.pending = picked(origin.stored(), rows), None
+        return super().stored()
 
 
 class Variable(NamedTuple):
@@ -60,14 +65,19 @@ class Variable(NamedTuple):
     meant_numeric: bool = False  # text only because its file had stray words among the numbers
 
     @staticmethod
-    def of(values: AnyArray, label: str = "", storage: str = "double") -> Variable:
+    def of(values: Column, label: str = "", storage: str = "double") -> Variable:
         if values.dtype == object:
             return Variable(Cells(values), "str", label=label)
-        return Variable(Cells(values.astype(np.float64, copy=False)), storage, label=label)
+        return Variable(Cells(expanded(values).astype(np.float64, copy=False)), storage, label=label)
 
     @property
     def values(self) -> AnyArray:
-        return self.cells.get()
+        return self.cells.values
+
+    @property
+    def stored(self) -> Column:
+        """The values, which stay coded if they are long text that repeats."""
+        return self.cells.stored()
 
     @property
     def is_text(self) -> bool:
@@ -77,27 +87,27 @@ class Variable(NamedTuple):
     def type_name(self) -> str:
         if not self.is_text:
             return self.storage
-        width = max(self.width, text_width(self.values))
+        width = max(self.width, text_width(occurring(self.stored)))
         return "strL" if self.width < 0 or width > LONGEST_FIXED_TEXT else f"str{width}"
 
     @property
     def display_format(self) -> str:
         if self.format or not self.is_text:
             return self.format or DEFAULT_FORMATS[self.storage]
-        return f"%{min(max(text_width(self.values), 9), LONGEST_FIXED_TEXT)}s"
+        return f"%{min(max(text_width(occurring(self.stored)), 9), LONGEST_FIXED_TEXT)}s"
 
-    def holding(self, values: AnyArray) -> Variable:
+    def holding(self, values: Column) -> Variable:
         return self._replace(cells=Cells(values))
 
     def missing(self) -> Mask:
-        return is_missing(self.values)
+        return expanded(once_each(is_missing, self.stored))
 
 
 def picked_rows(variables: Mapping[str, Variable], rows: Indices) -> dict[str, Variable]:
     """The variables in these rows, which may repeat; -1 gives a missing value."""
     composed: dict[int, Indices] = {}
 
-    def picked(cells: Cells) -> Cells:
+    def deferred(cells: Cells) -> Cells:
         if not (isinstance(cells, _Picked) and cells.pending):
             return _Picked(cells, rows)
         origin, earlier = cells.pending
@@ -105,7 +115,7 @@ def picked_rows(variables: Mapping[str, Variable], rows: Indices) -> dict[str, V
             composed[id(earlier)] = pick(earlier, rows, -1)
         return _Picked(origin, composed[id(earlier)])
 
-    return {name: variable._replace(cells=picked(variable.cells)) for name, variable in variables.items()}
+    return {name: variable._replace(cells=deferred(variable.cells)) for name, variable in variables.items()}
 
 
 class Panel(NamedTuple):
@@ -204,13 +214,16 @@ class Dataset:
         """In ascending order of these variables; ties keep their order."""
         if self.sorted_by[: len(names)] == tuple(names):
             return self
-        return replace(self.take(sort_order(*self.columns(names))), sorted_by=tuple(names))
+        return replace(self.take(sort_order(*self.keys(names))), sorted_by=tuple(names))
 
-    def columns(self, names: Sequence[str]) -> list[AnyArray]:
+    def keys(self, names: Sequence[str]) -> list[Column]:
         """To sort or group by."""
         for name in names:
             self.refuse_stray_words(name)
-        return [self[name].values for name in names]
+        return [self[name].stored for name in names]
+
+    def columns(self, names: Sequence[str]) -> list[AnyArray]:
+        return list(map(expanded, self.keys(names)))
 
     def renamed(self, names: Mapping[str, str]) -> Dataset:
         """Only the variables in `names`, in its order and under its new names."""

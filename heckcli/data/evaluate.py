@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,8 +11,9 @@ from heckcli.arrays import AnyArray, Floats, Indices, Mask
 from heckcli.data.dataset import Dataset
 from heckcli.data.functions import find_function
 from heckcli.data.groups import Runs
-from heckcli.data.missing import blank, comparable, computed, missing_value, pick
+from heckcli.data.missing import blank, comparable, computed, missing_value
 from heckcli.data.numerals import text_variable_error
+from heckcli.data.repeats import Column, expanded, once_each, picked
 from heckcli.data.series import shifted
 from heckcli.errors import DataError, UsageError
 from heckcli.language import expressions as syntax
@@ -69,7 +70,12 @@ class Evaluator:
         return Runs([values[: self.size] for values in self.data.columns(self.by)], self.size)
 
     def column(self, text: str) -> AnyArray:
-        return np.broadcast_to(self.value(parse_expression(text)), self.data.rows)
+        return expanded(self.stored(text))
+
+    def stored(self, text: str) -> Column:
+        """The column in the form that a variable would keep."""
+        values = self._value(parse_expression(text))
+        return values if values.ndim else np.broadcast_to(expanded(values), self.data.rows)
 
     def numbers(self, text: str) -> Floats:
         return np.broadcast_to(self._numeric(parse_expression(text)), self.data.rows)
@@ -104,6 +110,9 @@ class Evaluator:
         return np.where((position >= 1) & (position <= size), position - 1 + start, -1).astype(np.intp)
 
     def value(self, node: Expression) -> AnyArray:
+        return expanded(self._value(node))
+
+    def _value(self, node: Expression) -> Column:
         match node:
             case syntax.Number():
                 return computed(np.array(node.value))
@@ -125,14 +134,14 @@ class Evaluator:
                 operand = self._numeric(node.operand)
                 return as_array(operand == 0 if node.operator == "!" else binary(node.operator, np.array(0.0), operand))
             case syntax.Chain():
-                result = self.value(node.first)
+                result = self._value(node.first)
                 for symbol, following in node.rest:
-                    other = self.value(following)
+                    other = self._value(following)
                     if (result.dtype == object) != (other.dtype == object):
                         raise self._mismatch(following if other.dtype == object else node.first)
                     if other.dtype == object:
                         self._refuse_stray_words(node.first, following)
-                    result = binary(symbol, result, other)
+                    result = once_each(partial(binary, symbol), result, other)
                 return result
 
     def _numeric(self, node: Expression) -> Floats:
@@ -141,8 +150,8 @@ class Evaluator:
             raise self._mismatch(node)
         return values
 
-    def _evaluated_rows(self, values: AnyArray) -> AnyArray:
-        return pick(values, np.arange(self.size)) if values.ndim and len(values) != self.size else values
+    def _evaluated_rows(self, values: Column) -> Column:
+        return picked(values, np.arange(self.size)) if values.ndim and len(values) != self.size else values
 
     def _mismatch(self, text: Expression) -> DataError:
         if name := self._source(text):
@@ -160,7 +169,7 @@ class Evaluator:
         for name in names if len(names) == len(nodes) else ():
             self.data.refuse_stray_words(name)
 
-    def _name(self, node: syntax.Name) -> AnyArray:
+    def _name(self, node: syntax.Name) -> Column:
         if node.name == "_n":
             return np.arange(1.0, self.size + 1) - self.group_bounds()[0]
         if node.name == "_N":
@@ -172,9 +181,9 @@ class Evaluator:
         if node.level is not None:
             values = self.data.numeric(node.name)
             return np.where(np.isnan(values), np.nan, values == node.level)
-        return shifted(self.data, node.name, node.shift) if node.shift else self.data[node.name].values
+        return shifted(self.data, node.name, node.shift) if node.shift else self.data[node.name].stored
 
-    def _subscript(self, node: syntax.Subscript) -> AnyArray:
+    def _subscript(self, node: syntax.Subscript) -> Column:
         target = node.target
         if len(node.indices) == 2:
             return as_array(self.environment.matrix_element(target, *map(self.single, node.indices)))
@@ -182,14 +191,14 @@ class Evaluator:
             raise UsageError("a subscript has one index, or two for a matrix")
         if not (isinstance(target, syntax.Name) and self.variable_named(target)):
             raise UsageError(f"{target.name} is not a variable, so it takes no subscript", "A matrix takes two.")
-        return pick(self._name(target), self.subscript_rows(node.indices[0]))
+        return picked(self._name(target), self.subscript_rows(node.indices[0]))
 
-    def _function(self, node: syntax.Function) -> AnyArray:
+    def _function(self, node: syntax.Function) -> Column:
         if node.name == "scalar":
             return self._scalar(node.arguments)
         function = find_function(node.name)
         kinds = function.argument_kinds(node.name, len(node.arguments))
-        values = [self.value(argument) for argument in node.arguments]
+        values = [self._value(argument) for argument in node.arguments]
         alike = {value.dtype for kind, value in zip(kinds, values, strict=True) if kind == "a"}
         for position, (kind, value) in enumerate(zip(kinds, values, strict=True)):
             if value.dtype == object and (kind == "n" or (kind == "a" and len(alike) > 1)):

@@ -8,10 +8,10 @@ import numpy as np
 
 from heckcli.arrays import AnyArray, Indices, Mask
 from heckcli.data.missing import LETTERS, comparable, letter_numbers
-from heckcli.data.repeats import once_each
+from heckcli.data.repeats import Column, coded, expanded, once_each
 
 
-def group_codes(*columns: AnyArray) -> Indices:
+def group_codes(*columns: Column) -> Indices:
     """0, 1, 2 … for the distinct combinations of numbers or text, in sorted order."""
     return _dense(*_joint_ranks(columns))
 
@@ -23,12 +23,12 @@ def first_rows(codes: Indices) -> Indices:
     return first
 
 
-def sort_order(*columns: AnyArray) -> Indices:
+def sort_order(*columns: Column) -> Indices:
     """The rows in Stata's order, missing numbers last. Ties keep their present order."""
     *leading, last = columns
-    if _has_fractions(last):
+    if last.dtype != object and _has_fractions(numbers := expanded(last)):
         # Such values take a sort to rank, so they are sorted first and then regrouped.
-        order = _ordered(last)[0]
+        order = _ordered(numbers)[0]
         return order[_order_of_ranks(_joint_ranks(leading)[0][order])] if leading else order
     return _order_of_ranks(_joint_ranks(columns)[0])
 
@@ -61,7 +61,7 @@ class Runs:
         return sums
 
 
-def _joint_ranks(columns: Sequence[AnyArray]) -> tuple[Indices, int]:
+def _joint_ranks(columns: Sequence[Column]) -> tuple[Indices, int]:
     """Whole numbers that order the rows as the columns do, and a bound on them that is near the row count."""
     ranks, bound = _ranks(columns[0])
     for column in columns[1:]:
@@ -72,10 +72,11 @@ def _joint_ranks(columns: Sequence[AnyArray]) -> tuple[Indices, int]:
     return ranks, bound
 
 
-def _ranks(values: AnyArray) -> tuple[Indices, int]:
-    if values.dtype == object:
-        ranks = once_each(_text_ranks, values)
+def _ranks(column: Column) -> tuple[Indices, int]:
+    if column.dtype == object:
+        ranks = expanded(once_each(_text_ranks, coded(column)))
         return ranks, int(ranks.max(initial=-1)) + 1
+    values = expanded(column)
     return _whole_ranks(values) or _sorted_ranks(values)
 
 
@@ -96,6 +97,8 @@ def _whole_ranks(values: AnyArray) -> tuple[Indices, int] | None:
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     if not (high - low < _widest_range(len(values)) and abs(low) < 2**52):
         return None
+    if values.dtype == np.intp:
+        return values - int(low), int(high - low) + 1
     if len(absent := np.flatnonzero(np.isnan(values))):
         values = values.copy()
         values[absent] = high + 1 + letter_numbers(values[absent])
@@ -106,7 +109,7 @@ def _whole_ranks(values: AnyArray) -> tuple[Indices, int] | None:
 
 def _has_fractions(values: AnyArray) -> bool:
     """By a glance at the first rows, which only chooses the quicker route."""
-    return values.dtype != object and bool((values[:100] > np.floor(values[:100])).any())
+    return bool((values[:100] > np.floor(values[:100])).any())
 
 
 def _widest_range(rows: int) -> int:

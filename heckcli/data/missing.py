@@ -57,10 +57,6 @@ def is_missing(values: AnyArray) -> Mask:
     return np.asarray(values == "") if values.dtype == object else np.isnan(values)
 
 
-def count_missing(values: AnyArray) -> int:
-    return int(len(values) - np.count_nonzero(values) if values.dtype == object else np.count_nonzero(np.isnan(values)))
-
-
 def blank(values: AnyArray) -> float | str:
     """The missing value that suits these values."""
     return "" if values.dtype == object else np.nan

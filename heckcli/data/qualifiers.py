@@ -11,8 +11,9 @@ from heckcli.language.clauses import Weight
 
 
 def qualifying_rows(evaluator: Evaluator, condition: str | None, span: str | None) -> Mask:
-    rows = np.zeros(evaluator.data.rows, dtype=bool)
-    rows[span_slice(span, len(rows)) if span else slice(None)] = True
+    rows = np.full(evaluator.data.rows, not span)
+    if span:
+        rows[span_slice(span, len(rows))] = True
     return rows & evaluator.truth(condition) if condition else rows
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from heckcli.arrays import AnyArray, Floats, Indices
 from heckcli.data.groups import first_rows, group_codes, sort_order
 from heckcli.data.missing import computed, is_missing, pick
-from heckcli.data.repeats import once_each
+from heckcli.data.repeats import Column, coded, expanded, once_each
 
 _DETAIL_PERCENTS = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
@@ -44,11 +44,12 @@ def percentiles(
 
     A percentile is the first value past that share of the weight, or the mean of two where the share falls between.
     """
+    order = None
     if codes is None and weights is None:
-        ascending = np.sort(values)
+        values = np.sort(values)
     else:
         order = sort_order(values) if codes is None else sort_order(codes, values)
-        ascending, weights = values[order], None if weights is None else weights[order]
+        weights = None if weights is None else weights[order]
     sizes = np.array([len(values)]) if codes is None else np.bincount(codes)
     ends = np.cumsum(sizes)
     starts = ends - sizes
@@ -63,11 +64,12 @@ def percentiles(
     rounding = 4 * np.spacing(wanted)
     bounds = np.array([wanted - rounding, wanted + rounding])
     passed = np.ceil(bounds).astype(np.intp) if weights is None else np.searchsorted(reached, bounds)
-    below, above = np.clip(passed - 1, starts, ends - 1)
-    return ascending[below] / 2 + ascending[above] / 2
+    places = np.clip(passed - 1, starts, ends - 1)
+    below, above = values[places if order is None else order[places]]
+    return below / 2 + above / 2
 
 
-def key_codes(*columns: AnyArray) -> Indices:
+def key_codes(*columns: Column) -> Indices:
     """`group_codes` for commands that load pandas anyway, whose strings are quicker to number."""
     import pandas as pd
     import pyarrow as pa
@@ -75,7 +77,7 @@ def key_codes(*columns: AnyArray) -> Indices:
     def numbered(texts: AnyArray) -> Indices:
         return pd.factorize(pd.arrays.ArrowExtensionArray(pa.array(texts, pa.large_string())), sort=True)[0]
 
-    keys = [once_each(numbered, values) if values.dtype == object else values for values in columns]
+    keys = [expanded(once_each(numbered, coded(values)) if values.dtype == object else values) for values in columns]
     return keys[0] if len(keys) == 1 and columns[0].dtype == object else group_codes(*keys)
 
 
@@ -167,12 +169,13 @@ class GroupedValues:
         return upper - lower
 
     def percentiles(self, *percents: float) -> Floats:
-        present, table = self._present, np.full((len(percents), self.groups.count), np.nan)
+        present, table = np.flatnonzero(self._present), np.full((len(percents), self.groups.count), np.nan)
         codes = self.groups.codes[present]
         if len(codes):
             filled = np.bincount(codes, minlength=self.groups.count) > 0
             weights = None if self.weights is None else self.weights[present]
-            table[:, filled] = percentiles(self.values[present], percents, weights, (np.cumsum(filled) - 1)[codes])
+            codes = codes if filled.all() else (np.cumsum(filled) - 1)[codes]
+            table[:, filled] = percentiles(self.values[present], percents, weights, codes)
         return table
 
     def first(self) -> AnyArray:

@@ -1,10 +1,12 @@
 """Data steps on 1,000,000 rows, against the same steps written directly in pandas.
 
 Both sides run in this process on data that are already read. heckcli copies a column's rows only when it is next
-used, so each of its timings ends by using every column.
+used, so each of its timings ends by copying every column. Text stays as each side holds it: in Arrow's buffers, or as
+codes for its distinct values. The steps that go on to group by a new text or to save it show what those forms cost.
 """
 
 import io
+import os
 from contextlib import redirect_stdout
 
 import numpy as np
@@ -27,6 +29,7 @@ def measure(folder):
     frame["state"] = [f"state {number}" for number in random.integers(0, 50, ROWS)]
     frame["firm"] = [f"firm {number}" for number in frame.g]
     small, large, main = (folder / f"{name}.dta" for name in ("groups", "rows", "main"))
+    saved = folder / "saved.parquet"
     frame.to_stata(main, write_index=False)
     with_text, frame = frame, frame.drop(columns=["state", "firm"])
     pd.DataFrame({"g": random.permutation(GROUPS), "z": random.normal(size=GROUPS)}).to_stata(small, write_index=False)
@@ -39,8 +42,9 @@ def measure(folder):
         def work():
             session.data = loaded if command in text_steps else loaded.without(("state", "firm"))
             with redirect_stdout(io.StringIO()):
-                session.run(command)
-            return [variable.values for variable in session.data.variables.values()]
+                for step in command.split("; "):
+                    session.run(step)
+            return [variable.stored for variable in session.data.variables.values()]
 
         return best_seconds(work, 3)
 
@@ -66,10 +70,17 @@ def measure(folder):
         "generate z = string(x2)": lambda: frame.x2.astype(str),
         "generate z = upper(state)": lambda: with_text.state.str.upper(),
         "generate z = upper(firm)": lambda: with_text.firm.str.upper(),
+        'generate z = state == "state 7"': lambda: (with_text.state == "state 7").astype(float),
+        "generate s = upper(firm); egen z = mean(x1), by(s)": (
+            lambda: with_text.x1.groupby(with_text.firm.str.upper()).transform("mean")
+        ),
+        f'generate s = upper(firm); keep s x1; save "{saved}", replace': (
+            lambda: pd.DataFrame({"x1": frame.x1, "s": with_text.firm.str.upper()}).to_parquet(saved)
+        ),
     }
     for command, in_pandas in (steps | text_steps).items():
         ours, theirs = seconds(command), best_seconds(in_pandas, 3)
-        name = f"`{command.partition(' using')[0]}` over pandas, {ROWS:,} rows"
+        name = f"`{command.replace(f'{folder}{os.sep}', '')}` over pandas, {ROWS:,} rows"
         detail = f"{1000 * ours:.1f} ms and {1000 * theirs:.1f} ms"
         yield Figure(name, ours / theirs, detail, at_most=1.5)
     tenth, whole = (seconds(f"replace x2 = .5 * x2[_n-1] + x3 in 2/{rows}") for rows in (ROWS // 10, ROWS))

@@ -163,6 +163,7 @@ def test_display_formats(value, display, text):
         ("upper(1)", 1, "argument 1 of upper() must be text"),
         ('cond(1, "a", 2)', 1, "r(109)"),
         ('regexm("a", "(")', 2, "invalid regular expression"),
+        ('regexm("a", "((a{1000}){1000}){1000}")', 2, "more than 100,000 repeats"),
         ('date("1", "XYZ")', 2, "invalid date mask"),
         ("td(31feb2000)", 2, "cannot read the date"),
         ('string(1, "%9q")', 2, "r(120)"),
@@ -198,3 +199,13 @@ def test_clip_keeps_missing_letters():
 def test_a_text_column_has_a_size_limit():
     done = run('set obs 1; generate s = "ab"; forvalues i = 1/20 { replace s = s + s }; expand 999; replace s = s + s')
     assert "and a variable 1,000,000,000" in done.stderr
+
+
+@pytest.mark.parametrize("call", ['regexm("{}", "(a|aa)+$")', 'regexr("{}", "(a|aa)+$", "")'])
+def test_a_hopeless_search_is_given_up(monkeypatch, call):
+    monkeypatch.setattr("heckcli.data.functions.patterns.MOST_SEARCH_SECONDS", 0.05)
+    assert "a repeat within a repeat" in refusal(f"display {call.format('a' * 80 + '!')}", status=1)
+
+
+def test_named_classes():
+    holds("", 'regexr("ab12", "[[:alpha:]]+", "") == "12"', data=pd.DataFrame({"x": [1]}))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from heckcli.data.repeats import once_each
+from heckcli.data.repeats import coded, expanded
 from tests.preparation.frames import after, assert_same
 
 ROWS = 30_000
@@ -15,7 +15,7 @@ def test_each_row_gets_its_own_value(kinds):
     numbers = np.random.default_rng(kinds).integers(0, kinds, ROWS) / 7
     distinct, codes = np.unique(numbers, return_inverse=True)
     for values in (numbers, np.sort(numbers), numbers[::2], distinct.astype(str).astype(object)[codes]):
-        assert (once_each(np.copy, values) == values).all()
+        assert (expanded(coded(values)) == values).all()
 
 
 def test_text_functions_and_keys():
@@ -35,3 +35,59 @@ def test_text_functions_and_keys():
     assert_same(found.x, expected.x)
     assert_same(found.middle, expected.groupby("s").x.transform("median"))
     assert_same(found.number, expected.groupby("s").ngroup() + 1)
+
+
+STEPS = """
+    generate word = substr(s, 1, strpos(s + " ", " ") - 1) if x > -1
+    generate str3 short = lower(s)
+    generate is_listed = inlist(s, "firm 7", "") | strlen(s) > 7
+    generate above = s[_n-1]
+    generate digits = regexs(1) if regexm(s, "([0-9]+)$")
+    generate either = cond(x > 0, word, s) + "!"
+    generate code = string(g - 1e7 + 150) + string(g / 4)
+    clonevar copy = s if x < 1
+    encode s if x < 2, generate(number)
+    decode number, generate(decoded)
+    drop if x > 1.5
+    replace copy = upper(copy) if x < 0
+    keep if _n <= 3000
+"""
+
+
+@pytest.mark.parametrize("extension", ["dta", "parquet", "csv"])
+def test_coded_text_gives_what_plain_text_does(tmp_path, monkeypatch, extension):
+    monkeypatch.setattr("heckcli.data.formats.arrow._MANY_ROWS", 10_000)
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame({"g": random.integers(0, 300, ROWS), "x": random.normal(size=ROWS)})
+    frame["s"] = [f"{'Firm' if g % 3 else 'firm'} {g}" if g % 50 else "" for g in frame.g]
+    path = tmp_path / f"texts.{extension}"
+    saving = "export delimited" if extension == "csv" else "save"
+    loading = "import delimited" if extension == "csv" else "use"
+    start = f'generate t = trim(s)\n drop s\n rename t s\n {saving} "{path}"\n {loading} "{path}", clear\n'
+    long, short = after(start + STEPS, frame), after(STEPS, frame[:4000])
+    pd.testing.assert_frame_equal(long.drop(columns="number"), short.drop(columns="number"), check_exact=True)
+
+
+def test_dropped_texts_raise_no_error():
+    frame = pd.DataFrame({"g": np.arange(ROWS) % 10})
+    script = """
+        generate pattern = word("( a b c d e f g h i", g + 1)
+        drop if g == 0
+        generate s = regexr("a", pattern, "z")
+    """
+    assert set(after(script, frame).s) == {"z", "a"}
+
+
+def test_rare_letters_and_overflows_become_missing():
+    script = """
+        set obs 600000
+        generate x = cond(mod(_n, 100000) == 0, .a, cond(_n == 300001, 5e307, _n))
+        generate twice = x + x
+        generate inverse = 1 / (x - 599999)
+        generate root = sqrt(x - 3)
+        assert twice == cond(missing(x) | _n == 300001, ., 2 * _n)
+        assert (inverse == .) == (missing(x) | _n == 599999)
+        assert (root == .) == (missing(x) | _n < 3)
+        keep in 599998
+    """
+    assert after(script).iloc[0].tolist() == [599998, 1199996, -1, np.sqrt(599995)]

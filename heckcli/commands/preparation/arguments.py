@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heckcli.arrays import AnyArray, Floats, Mask
+from heckcli.arrays import Floats, Mask
 from heckcli.commands.declaration import Call
 from heckcli.data.dataset import Dataset, Variable
 from heckcli.data.names import check_new_name
 from heckcli.data.qualifiers import positively_weighted
+from heckcli.data.repeats import Column, expanded, once_each
 from heckcli.data.storage import is_storage_type, stored_as
 from heckcli.errors import DataError, UsageError, counted
 from heckcli.language.scanning import excerpt, partition_outside
@@ -23,19 +24,21 @@ class NewVariable(NamedTuple):
     storage: str  # as typed: "" when left out, else byte, …, str, str12 or strL
     value_label: str
 
-    def holding(self, values: AnyArray, default: str = "double") -> Variable:
+    def holding(self, values: Column, default: str = "double") -> Variable:
         is_text = values.dtype == object
         if self.storage and is_text != self.storage.startswith("str"):
             kinds = ("numbers", "text") if is_text else ("text", "numbers")
             raise DataError(f"type mismatch: a {self.storage} variable holds {kinds[0]}, not {kinds[1]}", code=109)
         if not is_text:
             storage = self.storage or default
-            return Variable.of(stored_as(values, storage), storage=storage)._replace(value_label=self.value_label)
+            return Variable.of(stored_as(expanded(values), storage), storage=storage)._replace(
+                value_label=self.value_label
+            )
         if self.value_label:
             raise DataError(f"{self.name} is text, so it cannot have value labels", code=181)
         width = -1 if self.storage == "strL" else int(self.storage[3:] or 0)
         if width > 0:
-            values = np.array([text[:width] for text in values], dtype=object)
+            values = once_each(lambda texts: np.array([text[:width] for text in texts], dtype=object), values)
         return Variable.of(values)._replace(width=width)
 
 

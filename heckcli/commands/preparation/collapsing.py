@@ -42,7 +42,7 @@ def collapse(session: Session, call: Call) -> None:
             rows = rows & ~data[target.source].missing()
     require_rows(rows)
     used, weights = data.where(rows), None if weights is None else weights[rows]
-    groups = Groups(key_codes(*used.columns(by)) if by else np.zeros(used.rows, np.intp))
+    groups = Groups(key_codes(*used.keys(by)) if by else np.zeros(used.rows, np.intp))
     variables = picked_rows({name: used[name] for name in by}, first_rows(groups.codes))
     for name, statistic, source in targets:
         if statistic not in (*_CHOICES, "count", "percent"):

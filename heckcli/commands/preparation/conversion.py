@@ -15,6 +15,7 @@ from heckcli.data.functions.text import read_number
 from heckcli.data.missing import differs, missing_name
 from heckcli.data.names import check_new_name
 from heckcli.data.numerals import EXACT_INTEGERS, PLAIN_MISSING
+from heckcli.data.repeats import coded, occurring, once_each
 from heckcli.data.storage import promoted, stored_as
 from heckcli.data.value_texts import value_texts
 from heckcli.errors import DataError, UsageError, counted
@@ -30,10 +31,10 @@ def encode(session: Session, call: Call) -> None:
     name, (target,) = one_variable(call, data), new_names(options.text("generate"), data.variables, 1)
     if not data[name].is_text:
         raise DataError(f"{name} is numeric already", f"To number its values: egen {target} = group({name})", 107)
-    texts = only_in(call.rows(session), data[name].values).tolist()
+    column = only_in(call.rows(session), data[name].stored)
     label = check_new_name(options.text("label", target), ())
     labels = dict(data.value_labels.get(label, {}))
-    unknown = sorted(set(texts) - {"", *labels.values()})
+    unknown = sorted(set(occurring(column).tolist()) - {"", *labels.values()})
     if unknown and "noextend" in options:
         raise DataError(f'{name} holds "{unknown[0][:40]}", which label {label} lacks', "Add it, or remove noextend.")
     if len(labels) + len(unknown) > MOST_ENCODED_VALUES:
@@ -41,7 +42,8 @@ def encode(session: Session, call: Call) -> None:
         raise DataError(f"too many values: {name} has {len(unknown):,}", hint, 134)
     labels |= dict(enumerate(unknown, max((0, *(value for value in labels if isinstance(value, int)))) + 1))
     codes = {text: read_number(str(value)) for value, text in reversed(labels.items())} | {"": np.nan}
-    encoded = Variable.of(np.array([codes[text] for text in texts], dtype=float), data[name].label, "long")
+    numbers = once_each(lambda texts: np.array([codes[text] for text in texts.tolist()], dtype=float), column)
+    encoded = Variable.of(numbers, data[name].label, "long")
     data = with_labels(data, label, labels)
     session.change_data(data.with_variables({target: encoded._replace(value_label=label)}))
 
@@ -55,8 +57,12 @@ def decode(session: Session, call: Call) -> None:
             f"{name} has no value label", f"To turn numbers into text: tostring {name}, generate({target})", 182
         )
     longest = call.options.integer("maxlength", 32_000, 1, 32_000)
-    keys = (value if value == value else missing_name(value) for value in data.numeric(name).tolist())
-    texts = np.array([labels.get(key, "")[:longest] for key in keys], dtype=object)
+
+    def labelled(values: Floats) -> AnyArray:
+        keys = (value if value == value else missing_name(value) for value in values.tolist())
+        return np.array([labels.get(key, "")[:longest] for key in keys], dtype=object)
+
+    texts = once_each(labelled, coded(data.numeric(name)))
     session.change_data(
         data.with_variables({target: Variable.of(only_in(call.rows(session), texts), data[name].label)})
     )

@@ -40,8 +40,8 @@ class _Request:
 
     @cached_property
     def groups(self) -> Groups:
-        keys = self.data.columns(self.call.by or self.data.expand(self.options.text("by")))
-        return Groups(key_codes(*map(self.used, keys)) if keys else np.zeros(self.size, np.intp))
+        keys = self.data.where(self.rows).keys(self.call.by or self.data.expand(self.options.text("by")))
+        return Groups(key_codes(*keys) if keys else np.zeros(self.size, np.intp))
 
     def numbers(self) -> Floats:
         return self.used(self.evaluator.numbers(self.argument))

@@ -12,9 +12,10 @@ from heckcli.commands.preparation.arguments import assignment, new_variable, one
 from heckcli.commands.preparation.columns import placed
 from heckcli.data.dataset import Dataset, Variable, check_size
 from heckcli.data.evaluate import Evaluator, as_array
-from heckcli.data.missing import blank, count_missing, differs, is_missing
+from heckcli.data.missing import blank, differs, is_missing
 from heckcli.data.numerals import text_variable_error
 from heckcli.data.qualifiers import qualifying_rows
+from heckcli.data.repeats import Coded, Column, picked
 from heckcli.data.storage import FLOAT_BOUND, promoted, stored_as
 from heckcli.errors import DataError, counted
 from heckcli.language.expressions import parse_expression
@@ -26,7 +27,7 @@ def generate(session: Session, call: Call) -> None:
     new = new_variable(call, target, session.data)
     evaluator = session.evaluator(call.by)
     rows = evaluator.active = qualifying_rows(evaluator, call.condition, call.span)
-    variable = new.holding(only_in(rows, evaluator.column(source)))
+    variable = new.holding(only_in(rows, evaluator.stored(source)))
     if not new.storage and (copied := evaluator.variable_named(parse_expression(source))):
         session.data.refuse_stray_words(copied)
     add_variable(session, call, new.name, variable)
@@ -35,11 +36,13 @@ def generate(session: Session, call: Call) -> None:
 def clonevar(session: Session, call: Call) -> None:
     target, source = assignment(call)
     name, original = new_variable(call, target, session.data).name, session.data[source]
-    add_variable(session, call, name, original.holding(only_in(call.rows(session), original.values)))
+    add_variable(session, call, name, original.holding(only_in(call.rows(session), original.stored)))
 
 
-def only_in(rows: Mask, values: AnyArray) -> AnyArray:
+def only_in(rows: Mask, values: Column) -> Column:
     """Missing in the other rows."""
+    if isinstance(values, Coded):
+        return values if rows.all() else picked(values, np.where(rows, np.arange(len(rows)), -1))
     return np.ascontiguousarray(values) if rows.all() else np.where(rows, values, as_array(blank(values)))
 
 
@@ -47,7 +50,7 @@ def add_variable(session: Session, call: Call, name: str, variable: Variable) ->
     data = session.data.with_variables({name: variable})
     check_size(data.rows, len(data.variables), call.command.name)
     session.change_data(placed(data, [name], call.options) if call.options.one_of("before", "after") else data)
-    if session.console.is_listening and (missing := count_missing(variable.values)):
+    if session.console.is_listening and (missing := int(np.count_nonzero(variable.missing()))):
         session.console.print(f"({counted(missing, 'missing value')} generated)")
 
 

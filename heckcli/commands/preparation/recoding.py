@@ -8,7 +8,7 @@ import numpy as np
 from heckcli.arrays import Floats, Mask
 from heckcli.commands.declaration import Call
 from heckcli.commands.preparation.arguments import checked_new, new_names, syntax_error, varlist
-from heckcli.commands.preparation.generating import only_in, with_values
+from heckcli.commands.preparation.generating import with_values
 from heckcli.commands.preparation.labels import label_key, with_labels
 from heckcli.data.dataset import Dataset, Variable
 from heckcli.data.functions.text import read_number
@@ -57,7 +57,7 @@ def recode(session: Session, call: Call) -> None:
             data, changed = with_values(session, data, name, values)
             reports.append(f"({counted(int(changed.sum()), 'change')} made to {name})")
             continue
-        values = values if "copyrest" in options else only_in(rows, values)
+        values = values if "copyrest" in options else np.where(rows, values, np.nan)
         storage, label = promoted(old.storage, values), ""
         if labels:
             label = check_new_name(options.text("label", target), ())

@@ -45,7 +45,7 @@ def reshape_long(session: Session, call: Call) -> None:
     kept = [name for name in data.names if name not in stubs]
     checked_new([plan.j, *(stub.replace("@", "") for stub in sources)], kept)
     check_size(data.rows * len(levels), len(kept) + len(sources) + 1, "reshape long")
-    codes = group_codes(*data.columns(plan.i))
+    codes = group_codes(*data.keys(plan.i))
     require_unique(data, plan.i, codes, hint="In wide data, i() must identify the rows. Are they long already?", code=9)
     rows, positions = np.repeat(sort_order(codes), len(levels)), np.tile(np.arange(len(levels)), data.rows)
     variables = picked_rows({name: data[name] for name in kept}, rows)
@@ -76,7 +76,7 @@ def reshape_wide(session: Session, call: Call) -> None:
     if len({j, *plan.i, *stubs}) < 1 + len(plan.i) + len(stubs):
         raise UsageError("a variable may be only one of i(), j() and the stubs")
     columns, levels = _levels(data, plan)
-    people = group_codes(*data.columns(plan.i))
+    people = group_codes(*data.keys(plan.i))
     hint = "Each value of j() may occur once within i(). Drop the repeats, or add a variable to i()."
     require_unique(data, [*plan.i, j], group_codes(people, columns), hint=hint, code=9)
     first, constants = first_rows(people), [name for name in data.names if name not in (j, *plan.i, *stubs)]

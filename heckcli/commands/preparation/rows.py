@@ -161,7 +161,7 @@ def isid(session: Session, call: Call) -> None:
         if (missing := data[name].missing()).any():
             hint = "Add the option missok to allow missing values."
             raise DataError(f"variable {name} should never be missing, but is in row {missing.argmax() + 1}", hint)
-    require_unique(data, names, group_codes(*data.columns(names)))
+    require_unique(data, names, group_codes(*data.keys(names)))
     if "sort" in call.options:
         session.data = data.sorted(names)
 

@@ -11,6 +11,7 @@ from heckcli.arrays import AnyArray, Floats, Mask
 from heckcli.data.dataset import Cells
 from heckcli.data.formats.source import Source
 from heckcli.data.formats.text import decode_cells, decode_text
+from heckcli.data.repeats import Coded, Column, expanded
 
 _BLOCK_BYTES = 1 << 24
 _MANY_ROWS = 300_000  # enough to repay importing pyarrow.compute, or handing memory back
@@ -114,12 +115,12 @@ def texts(column: pa.ChunkedArray) -> list[str]:
     return decode_cells(cells).tolist()
 
 
-def text_values(column: pa.ChunkedArray, tidy: Callable[[str], str] = str) -> AnyArray:
-    """In a long column whose cells repeat, each is decoded once and shared."""
+def text_column(column: pa.ChunkedArray, tidy: Callable[[str], str] = str) -> Column:
+    """In a long column whose cells repeat, each is decoded once."""
     if len(column) >= _MANY_ROWS and len(set(texts(column.slice(0, 20_000)))) <= 19_000:
         chunks = filled_chunks(column.dictionary_encode("encode"))
         names = np.array(list(map(tidy, texts(pa.chunked_array([chunks[-1].dictionary])))), object)
-        return names[np.concatenate([raw_values(chunk.indices) for chunk in chunks])]
+        return Coded(names, np.concatenate([raw_values(chunk.indices) for chunk in chunks], dtype=np.intp))
     return np.array(list(map(tidy, texts(column))), object)
 
 
@@ -129,13 +130,19 @@ def number_array(values: AnyArray, kind: pa.DataType, nulls: Mask) -> pa.Array:
     return pa.Array.from_buffers(kind, len(nulls), [validity, pa.py_buffer(np.ascontiguousarray(values))])
 
 
-def text_array(cells: list[str], nulls: Mask | None = None) -> pa.Array:
+def text_array(column: Column, empty_is_null: bool = False) -> pa.Array:
+    if isinstance(column, Coded) and len(column) >= _MANY_ROWS:
+        listed = text_array(column.listed, empty_is_null)
+        longest = max(map(len, column.listed.tolist()))
+        listed = listed.cast(pa.large_string()) if 4 * longest * len(column) >= 2**31 else listed
+        return listed.take(number_array(column.codes.astype(np.int64), pa.int64(), np.zeros(len(column), bool)))
+    cells = expanded(column).tolist()
     contents = "".join(cells).encode()
     starts: AnyArray = np.zeros(len(cells) + 1, np.int64)
     sizes = map(len, cells if contents.isascii() else map(str.encode, cells))
     np.cumsum(np.fromiter(sizes, np.int64, len(cells)), out=starts[1:])
     kind, starts = (pa.string(), starts.astype(np.int32)) if len(contents) < 2**31 else (pa.large_string(), starts)
-    validity = None if nulls is None else pa.py_buffer(np.packbits(~nulls, bitorder="little"))
+    validity = pa.py_buffer(np.packbits(np.diff(starts) > 0, bitorder="little")) if empty_is_null else None
     return pa.Array.from_buffers(kind, len(cells), [validity, pa.py_buffer(starts), pa.py_buffer(contents)])
 
 

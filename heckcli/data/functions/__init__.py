@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,12 +10,13 @@ import numpy as np
 
 from heckcli.arrays import AnyArray
 from heckcli.data.missing import computed
+from heckcli.data.repeats import Column, coded, expanded, once_each
 from heckcli.errors import UsageError, counted, near_match
 
 if TYPE_CHECKING:
     from heckcli.data.evaluate import Evaluator
 
-_FAMILIES = ("mathematical", "text", "dates", "draws", "distributions")
+_FAMILIES = ("mathematical", "text", "dates", "draws", "distributions", "patterns")
 
 
 class Function(NamedTuple):
@@ -27,7 +28,8 @@ class Function(NamedTuple):
     kinds: str
     compute: Callable[..., Any]
     keeps_letters: bool = False  # .a to .z may come out; otherwise every missing result is the plain one
-    takes_evaluator: bool = False  # as its first argument
+    takes_evaluator: bool = False  # as its first argument; the others give each row what its own arguments decide
+    is_slow: bool = False  # enough to repay a search for repeated arguments
 
     def argument_kinds(self, name: str, count: int) -> str:
         required, _, optional = self.kinds.removesuffix("*").partition("|")
@@ -38,8 +40,15 @@ class Function(NamedTuple):
             raise UsageError(f"{name}() takes {bound}{wanted}, not {count}")
         return (letters + letters[-1:] * count)[:count]
 
-    def apply(self, evaluator: Evaluator, arguments: list[AnyArray]) -> AnyArray:
-        result = self.compute(evaluator, *arguments) if self.takes_evaluator else self.compute(*arguments)
+    def apply(self, evaluator: Evaluator, arguments: Sequence[Column]) -> Column:
+        if self.takes_evaluator:
+            return self._result(evaluator, *map(expanded, arguments))
+        if self.is_slow and sum(argument.ndim for argument in arguments) == 1:
+            arguments = list(map(coded, arguments))
+        return once_each(self._result, *arguments)
+
+    def _result(self, *arguments: Any) -> AnyArray:
+        result = self.compute(*arguments)
         if isinstance(result, str) or getattr(result, "dtype", None) == np.dtype(object):
             return np.asarray(result, dtype=object)
         numbers = np.asarray(result, dtype=np.float64)

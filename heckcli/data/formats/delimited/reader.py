@@ -18,6 +18,7 @@ from heckcli.data.formats.delimited.zeros import zeros_in_column, zeros_in_file
 from heckcli.data.formats.source import Source
 from heckcli.data.formats.text import decode_text
 from heckcli.data.numerals import EXACT_INTEGERS, Numerals, is_word
+from heckcli.data.repeats import expanded
 from heckcli.errors import DataError
 
 _NO_CHOICES = Choices()
@@ -71,7 +72,7 @@ class _Table:
         for i in sorted(set(range(len(self.columns))) - set(variables)):
             is_prose = 4 * sum(map(is_word, self.samples[i].cells)) > 3 * len(self.samples[i].cells)
             if i + 1 in self.choices.text_columns or (is_prose and i + 1 not in self.choices.number_columns):
-                variables[i] = Variable(Cells(partial(_text_values, self.columns[i])), "str")
+                variables[i] = Variable(Cells(partial(arrow.text_column, self.columns[i], str.strip)), "str")
             else:
                 open_columns[i] = Numerals(_text_values(self.columns[i]).tolist())
         if open_columns:
@@ -206,4 +207,4 @@ def _is_text(column: pa.ChunkedArray) -> bool:
 
 
 def _text_values(column: pa.ChunkedArray) -> AnyArray:
-    return arrow.text_values(column, str.strip)
+    return expanded(arrow.text_column(column, str.strip))

@@ -54,9 +54,9 @@ def write(data: Dataset, path: Path, style: Style = _DEFAULT_STYLE) -> None:
 
 def _column(data: Dataset, variable: Variable, style: Style, dotted: Mask | None = None) -> pa.Array:
     """In the dotted rows, a missing value is written out."""
-    values = variable.values
     if variable.is_text:
-        return arrow.text_array(values.tolist())
+        return arrow.text_array(variable.stored)
+    values = variable.values
     absent = np.isnan(values)
     labels = data.value_labels.get(variable.value_label, {}) if style.labels else {}
     formatted = _formatter(variable, style)
@@ -75,7 +75,7 @@ def _column(data: Dataset, variable: Variable, style: Style, dotted: Mask | None
     cells = _each_distinct(values, text)
     if dotted is not None:
         cells[dotted & (cells == "")] = "."
-    return arrow.text_array(cells.tolist(), cells == "")
+    return arrow.text_array(cells, empty_is_null=True)
 
 
 def _formatter(variable: Variable, style: Style) -> Callable[[float], str] | None:

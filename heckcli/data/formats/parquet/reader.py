@@ -101,7 +101,7 @@ def _float_variable(kind: pa.DataType, column: Callable[[], pa.ChunkedArray], wa
 def _variable(column: pa.ChunkedArray, warn: Callable[[str], None]) -> Variable:
     kind = column.type
     if kind in _TEXT_TYPES:
-        return Variable(Cells(partial(arrow.text_values, column)), "str")
+        return Variable(Cells(partial(arrow.text_column, column)), "str")
     if pa.types.is_null(kind) or pa.types.is_boolean(kind):
         return Variable(Cells(partial(arrow.floats, column)), "byte")
     if pa.types.is_floating(kind):

@@ -35,9 +35,9 @@ def write(data: Dataset, path: Path) -> None:
 
 def _column(variable: Variable) -> pa.Array:
     """The narrowest fitting type, provided that it keeps every value."""
-    values = variable.values
     if variable.is_text:
-        return arrow.text_array(values.tolist(), values == "")
+        return arrow.text_array(variable.stored, empty_is_null=True)
+    values = variable.values
     absent = np.isnan(values)
     if letter_numbers(values[absent]).any():
         return arrow.number_array(values, pa.float64(), absent & (letter_numbers(values) == 0))

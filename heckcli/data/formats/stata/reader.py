@@ -14,6 +14,7 @@ from heckcli.data.formats.stata.layout import NUMBER_TYPES, RELEASES, STRL, STRL
 from heckcli.data.formats.text import decode_cells, decode_text
 from heckcli.data.headings import variable_names
 from heckcli.data.missing import LETTERS
+from heckcli.data.repeats import Coded, Column, expanded
 
 _ALIAS = 65525
 _FILLING = re.compile(rb"[\0\x1a]*|\r?\n")
@@ -79,7 +80,7 @@ class _Cursor:
 
     def texts(self, section: str, count: int, size: int) -> list[str]:
         self.tag(f"<{section}>")
-        texts = _fixed_texts(np.frombuffer(self.take(count * size), f"S{size}")).tolist()
+        texts = expanded(_fixed_texts(np.frombuffer(self.take(count * size), f"S{size}"))).tolist()
         self.tag(f"</{section}>")
         return texts
 
@@ -175,18 +176,18 @@ def _columns(file: _Cursor, types: list[tuple[str, int]], rows: int) -> list[Cel
             keys, positions = np.unique(stored, return_inverse=True)
             if not set(keys.tolist()) <= long_texts.keys():
                 raise ValueError("a long string is lost")
-            columns.append(Cells(decode_cells([long_texts[key] for key in keys.tolist()])[positions]))
+            columns.append(Cells(Coded(decode_cells([long_texts[key] for key in keys.tolist()]), positions)))
         else:
             columns.append(Cells(partial(_fixed_texts if width else file.layout.number_type(storage).decode, stored)))
     return columns
 
 
-def _fixed_texts(stored: AnyArray) -> AnyArray:
-    """Whatever follows a field's first NUL is left over from earlier contents. Equal cells share one string."""
+def _fixed_texts(stored: AnyArray) -> Column:
+    """Whatever follows a field's first NUL is left over from earlier contents."""
     cells = stored.tolist()
-    distinct = dict.fromkeys(cells)
-    decoded = decode_cells([cell.partition(b"\0")[0] for cell in distinct])
-    return np.fromiter(map(dict(zip(distinct, decoded, strict=True)).get, cells), object, len(cells))
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    listed = decode_cells([cell.partition(b"\0")[0] for cell in places])
+    return Coded(listed, np.fromiter(map(places.get, cells), np.intp, len(cells)))
 
 
 def _long_texts(file: _Cursor) -> dict[int, bytes]:

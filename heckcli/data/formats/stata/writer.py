@@ -13,6 +13,7 @@ from heckcli.data.dataset import Dataset, Variable
 from heckcli.data.formats.stata.characteristics import characteristics_of
 from heckcli.data.formats.stata.layout import NUMBER_TYPES, STRL, STRL_WIDTH, Layout
 from heckcli.data.missing import LETTERS
+from heckcli.data.repeats import Coded, occurring
 from heckcli.data.storage import DEFAULT_FORMATS
 from heckcli.errors import DataError
 
@@ -104,14 +105,16 @@ def _number_column(name: str, variable: Variable, layout: Layout) -> _Column:
 
 
 def _text_column(name: str, variable: Variable, number: int, layout: Layout) -> _Column:
-    cells = [cell.encode(layout.encoding) for cell in variable.values.tolist()]
+    cells = [cell.encode(layout.encoding) for cell in occurring(variable.stored).tolist()]
+    codes = variable.stored.codes if isinstance(variable.stored, Coded) else slice(None)
     width = max(max(map(len, cells), default=0), variable.width, 1)
     fits = width <= layout.widest_text and b"\0" not in b"".join(cells)
     if fits and not (variable.width == STRL_WIDTH and layout.is_tagged):
-        return _Column(width, variable.format or f"%{max(width, 9)}s", np.array(cells, f"S{width}"))
+        return _Column(width, variable.format or f"%{max(width, 9)}s", np.array(cells, f"S{width}")[codes])
     if not layout.is_tagged:
         raise DataError(f"{name} holds text that this format cannot: its limit is 244 bytes", _USE_SAVE)
     first_rows: dict[bytes, int] = {}
+    cells = np.array(cells, object)[codes].tolist()
     rows = np.array([first_rows.setdefault(cell, row) if cell else 0 for row, cell in enumerate(cells, 1)], np.uint64)
     references = np.where(rows > 0, number + (rows << 8 * layout.strl_variable_size), 0)
     long_texts = b"".join(_long_text(text, number, row, layout) for text, row in first_rows.items())
