@@ -22,7 +22,6 @@ LAYERS = [
         "atomic",
         "errors",
         "arrays",
-        "blocks",
         "__init__",
     ),
 ]
