@@ -22,6 +22,7 @@ LAYERS = [
         "atomic",
         "errors",
         "arrays",
+        "blocks",
         "__init__",
     ),
 ]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
+from heckcli.blocks import in_parallel, row_blocks
 from heckcli.errors import DataError
-from heckcli.estimation.blocks import in_parallel, row_blocks
 from heckcli.estimation.sample import Note, Regressors
 
 CERTAIN = 1e6  # the index of a row whose outcome is predicted perfectly

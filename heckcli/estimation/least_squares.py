@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
+from heckcli.blocks import in_parallel, row_blocks
 from heckcli.errors import DataError, EstimationError
 from heckcli.estimation.basis import Basis, omission_notes, whiten
-from heckcli.estimation.blocks import in_parallel, row_blocks
 from heckcli.estimation.covariance import invert, sandwich
 from heckcli.estimation.sample import Fit, Sample, Settings, weighted
 from heckcli.estimation.scale import Affine

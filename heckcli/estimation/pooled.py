@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
+from heckcli.blocks import BLOCK_ROWS, in_parallel, row_blocks
 from heckcli.estimation.basis import Basis
-from heckcli.estimation.blocks import BLOCK_ROWS, in_parallel, row_blocks
 from heckcli.estimation.newton import Evaluation
 from heckcli.estimation.products import Lines
 from heckcli.estimation.rows import Derivatives, RowLikelihood

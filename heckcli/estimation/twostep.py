@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
+from heckcli.blocks import in_parallel, row_blocks
 from heckcli.errors import EstimationError
 from heckcli.estimation.basis import Basis
 from heckcli.estimation.batches import solve_each
-from heckcli.estimation.blocks import in_parallel, row_blocks
 from heckcli.estimation.covariance import invert, sandwich
 from heckcli.estimation.least_squares import Regression, cross_product, solve_normal_equations
 from heckcli.estimation.normal import log_cdf

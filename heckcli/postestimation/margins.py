@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
+from heckcli.blocks import in_parallel
 from heckcli.data.design import Lookup, Part, Source
-from heckcli.estimation.blocks import in_parallel
 from heckcli.postestimation import jets
 from heckcli.postestimation.covariates import Held, Monomial, Scenario, covariates, derivative
 from heckcli.postestimation.jets import Jet

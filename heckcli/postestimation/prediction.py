@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import Floats, Indices, Mask
+from heckcli.blocks import in_parallel
 from heckcli.data.design import Lookup, Source
 from heckcli.errors import listing
-from heckcli.estimation.blocks import in_parallel
 from heckcli.postestimation.covariates import covariates
 from heckcli.postestimation.jets import Jet
 from heckcli.postestimation.points import Block, Fitted, Plan, Point

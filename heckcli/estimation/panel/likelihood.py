@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
-from heckcli.estimation.blocks import in_parallel
+from heckcli.blocks import in_parallel
 from heckcli.estimation.newton import Evaluation
 from heckcli.estimation.panel.factors import Factor, Placed
 from heckcli.estimation.panel.integral import Integrals, Posterior

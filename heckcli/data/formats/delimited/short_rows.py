@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from heckcli.arrays import AnyArray
+from heckcli.blocks import in_parallel
 from heckcli.data.formats.delimited.layout import Layout
 from heckcli.data.formats.source import Source
 from heckcli.errors import DataError, counted
-from heckcli.estimation.blocks import in_parallel
 
 _FEWEST_HABITUAL_SHORT_ROWS = 3
 _BLOCK_BYTES = 1 << 19  # within the processor's cache
