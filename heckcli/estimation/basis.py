@@ -54,18 +54,20 @@ def whiten(regressors: Regressors, rows: Indices) -> Basis:
     # because a projection would smear one far outlier over all rows.
     mixed = np.flatnonzero(np.diag(factor) ** 2 < _NEARLY_SPANNED)
     mixing = np.eye(size)[kept] / spread[:, None]
-    mixing[mixed], factor[mixed] = orthonormal[mixed], np.eye(len(kept))[mixed]
+    mixing[mixed] = orthonormal[mixed]
 
     uncentre, recentre = np.eye(size), np.eye(size)
     uncentre[slopes:, :slopes], recentre[slopes:, :slopes] = -centre, centre
-    projection = orthonormal @ gram
+    # Each column in terms of the kept ones. Its zeros must be exact, or a far outlier's size would magnify them.
+    spanned = np.eye(size)
+    spanned[:, omitted] = orthonormal.T @ (orthonormal @ gram[:, omitted])
     return Basis(
         matrix=_mixed_in_place(matrix, mixing, kept, mixed),
         offset=_offset(regressors, rows, limit),
         to_raw=uncentre @ mixing.T,
-        from_raw=np.linalg.solve(factor.T, projection) @ recentre,
+        from_raw=np.linalg.solve(np.tril(mixing[:, kept]).T, spanned[kept]) @ recentre,
         omitted=tuple(omitted),
-        dependencies=(uncentre @ (np.eye(size)[:, omitted] - orthonormal.T @ projection[:, omitted])).T,
+        dependencies=(uncentre @ (np.eye(size) - spanned)[:, omitted]).T,
     )
 
 

@@ -118,6 +118,13 @@ def test_an_exponential_tail_has_no_truncated_normal():
     assert "sigma grows" in refusal("truncreg y, ll(0)", 3, frame.assign(y=np.exp(1.5 * frame.z)))
 
 
+@pytest.mark.parametrize("row", range(4))
+def test_an_outlier_that_leaves_no_truncated_normal_is_named(row):
+    frame = simulate("truncreg", 1200)
+    frame.loc[row, "y"] = 1e9
+    assert "such as 1e+09" in refusal("truncreg y x w, ll(0)", 3, frame)
+
+
 @pytest.mark.parametrize("model", SELECTION_MODELS)
 def test_an_unidentified_correlation_is_not_reported(model):
     if model == "heckpoisson":
@@ -151,3 +158,12 @@ def test_a_row_made_certain_by_a_far_code_changes_nothing(model, code):
     is_odd = frame.index == frame.index[frame.y == 0][0]
     near, far = (fit(command(model), frame.assign(w=frame.w.mask(is_odd, w))) for w in (1000, code))
     assert (far.b, far.se) == (pytest.approx(near.b, rel=1e-4), pytest.approx(near.se, rel=1e-4))
+
+
+@pytest.mark.parametrize("model", SELECTION_MODELS)
+def test_a_far_code_in_selection_spoils_no_starting_values(model):
+    frame = simulate(model)
+    is_odd = frame.index == frame.d.idxmax()
+    script = f"{command(model)}; {command(model, options='from(e(b)) iterate(5)')}"
+    near = fit(command(model), frame.assign(z=frame.z.mask(is_odd, 1000)))
+    assert fit(script, frame.assign(z=frame.z.mask(is_odd, 1e20))).b == pytest.approx(near.b, rel=1e-4)

@@ -16,7 +16,7 @@ from heckcli.estimation.newton import Maximum, maximise
 from heckcli.estimation.outliers import past_outliers
 from heckcli.estimation.pooled import Argument, Piece, Pooled
 from heckcli.estimation.rows import Derivatives
-from heckcli.estimation.rows.limited import NO_LIMIT, censored_row, normal_row, truncated_row
+from heckcli.estimation.rows.limited import NO_LIMIT, censored_row, interval_row, normal_row, truncated_row
 from heckcli.estimation.rows.probit import probit_row
 from heckcli.estimation.sample import Fit, Sample, Settings
 from heckcli.estimation.scale import Affine, likelihood_fit
@@ -24,6 +24,7 @@ from heckcli.estimation.single_index import fit_index
 
 # Bounds on lnsigma, with sigma in units of the least-squares residuals.
 _VANISHING, _UNBOUNDED = -16.0, 4.5
+_FAR_TAIL = -50.0  # the log of the probability beyond ten standard deviations
 
 
 class Limits(NamedTuple):
@@ -152,9 +153,19 @@ def _fit(likelihood: Pooled, scale: PowerOfSigma, sample: Sample, rows: Indices,
     if lnsigma < _VANISHING:
         message = f"the regressors fit the uncensored values of {label} exactly, so its error has no variance"
         raise EstimationError(message, "Use fewer regressors or more uncensored rows.")
-    is_truncated, is_stuck = likelihood.pieces[0].likelihood is truncated_row, not maximum.converged
-    if is_truncated and (lnsigma > _UNBOUNDED or (is_stuck and lnsigma > _UNBOUNDED / 2)):
+    if (piece := likelihood.pieces[0]).likelihood is truncated_row and _spreads_for_ever(piece, maximum):
         message = f"the likelihood keeps rising as sigma grows: {label} does not look like a part of a normal curve"
-        raise EstimationError(message, "Check the limits, or take logs of a skewed outcome.")
+        extreme = sample.y[rows[np.abs(piece.y[:, 0]).argmax()]]
+        hint = f"Check the limits and the outlying values, such as {extreme:g}, or take logs of a skewed outcome."
+        raise EstimationError(message, hint)
     used: Mask = np.bincount(rows, minlength=len(sample.y)) > 0
     return likelihood_fit(likelihood, maximum.checked(), scale, sample, used, settings.vce)
+
+
+def _spreads_for_ever(piece: Piece, maximum: Maximum) -> bool:
+    """Then the mean leaves the limits far behind, and the tail that is left between them becomes an exponential."""
+    lnsigma = maximum.params[-1]
+    if maximum.converged:
+        return bool(lnsigma > _UNBOUNDED)
+    inside = interval_row(piece.y[:, 1:], np.asarray(piece.arguments[0].value(maximum.params)), lnsigma)
+    return bool(lnsigma > _UNBOUNDED / 2 or np.median(inside.value) < _FAR_TAIL)
