@@ -1,11 +1,9 @@
 """Rows that end early: whether to accept them, and a quick way to fill them up."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 
 from heckcli.arrays import AnyArray
 from heckcli.blocks import in_parallel
@@ -57,8 +55,7 @@ def padded(source: Source, layout: Layout, short: ShortRows) -> tuple[Source, La
     with source.open() as file:
         while bounds[-1] < layout.end:
             bounds.append(min(file.seek(bounds[-1] + _BLOCK_BYTES) + len(file.readline()), layout.end))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        blocks = [block for block in pool.map(partial(_filled, source, layout), pairwise(bounds)) if block]
+    blocks = [block for block in in_parallel(partial(_filled, source, layout), list(pairwise(bounds))) if block]
     if not blocks or len(blocks) < len(bounds) - 1:
         return None
     lengths = np.concatenate([lengths for _, lengths in blocks])
