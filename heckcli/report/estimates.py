@@ -15,8 +15,10 @@ Figure = tuple[str, str]  # a label and its value
 
 
 def result_text(result: Result) -> str:
-    tests = [test_line(test) for test in result.tests.values() if test.label]
-    lines = ["", *_header(result), "", *coefficient_table(result), *tests, *result.legend, *note_lines(result.notes)]
+    table = coefficient_table(result)
+    tests = [_test_line(test) for test in result.tests.values() if test.label]
+    below = [_justified(line, len(table[-1])) for line in (*tests, *result.legend)]
+    lines = ["", *_header(result), "", *table, *below, *note_lines(result.notes)]
     return "\n".join(lines)
 
 
@@ -29,10 +31,14 @@ def note_lines(notes: Iterable[Note]) -> list[str]:
     return [fill(f"Note: {note.text}", WIDTH, subsequent_indent="      ", break_on_hyphens=False) for note in notes]
 
 
-def test_line(test: Test) -> str:
-    left = f"{test.label}: chi2({test.df}) = {fixed(test.statistic, 2)}"
-    right = f"Prob > chi2 = {fixed(test.p, 4)}"
-    return f"{left} {right:>{max(WIDTH - len(left) - 1, 0)}}"
+def _test_line(test: Test) -> str:
+    return f"{test.label}: chi2({test.df}) = {fixed(test.statistic, 2)} Prob > chi2 = {fixed(test.p, 4)}"
+
+
+def _justified(line: str, width: int) -> str:
+    """With a test's p-value against the table's right edge."""
+    left, mark, right = line.partition(" Prob >")
+    return left + (mark + right).rjust(width - len(left)) if mark else line
 
 
 def _header(result: Result) -> list[str]:

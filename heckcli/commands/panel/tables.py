@@ -9,7 +9,6 @@ from heckcli.data.display_formats import fixed
 from heckcli.estimation.discrete.heckpoisson import ZERO_LNSIGMA
 from heckcli.estimation.panel.families import Family
 from heckcli.estimation.panel.fit import PanelOptions
-from heckcli.report.estimates import WIDTH
 from heckcli.results.inference import EXP, Transform, chi_squared_test, critical_value, transformed_row, wald_test
 from heckcli.results.model import Model
 from heckcli.results.result import Result, Row
@@ -98,6 +97,6 @@ def _alone(result: Result, family: Family) -> Result:
     # The null lies on the edge, where half of all samples give a statistic of 0.
     test = chi_squared_test("lr", 0 if logs[0].constrained else 2 * (result.loglik - scalars["ll_c"]), 1)
     test = test._replace(p=test.p / 2 if test.statistic and test.p is not None else 1.0)
-    left = f"LR test of {derived[-1].term} = 0: chibar2(01) = {fixed(test.statistic, 2)}"
-    line = f"{left} {f'Prob >= chibar2 = {fixed(test.p, 3)}':>{WIDTH - len(left) - 1}}"
+    figures = f"chibar2(01) = {fixed(test.statistic, 2)} Prob >= chibar2 = {fixed(test.p, 3)}"
+    line = f"LR test of {derived[-1].term} = 0: {figures}"
     return result._replace(tests={**result.tests, "effects": test}, legend=(*result.legend, line))
