@@ -19,7 +19,7 @@ from heckcli.language.expressions import Name, Stored, parse_expression
 from heckcli.language.scanning import excerpt, partition_outside
 from heckcli.report.console import Console
 from heckcli.results.matrix import Matrix as Matrix
-from heckcli.results.result import Result
+from heckcli.results.result import USUAL_LEVEL, Result
 from heckcli.results.returns import Returned, coefficient_row, estimation_returns
 
 
@@ -82,6 +82,7 @@ class Session:
         self.files = FileLog()
         self.figure: object | None = None  # the last graph
         self.abbreviates = True  # set varabbrev
+        self.level: float | None = None  # set level
         self.skip_unsupported = False
         self.jobs: int | None = None
         self.scheduler: str | None = None
@@ -159,7 +160,9 @@ class Session:
         """Everything in e(), r() or c()."""
         if kind == "e":
             return estimation_returns(self.estimates.result) if self.estimates else {}
-        return self.returned if kind == "r" else system_values(self.data, self.data_changed, self.return_code)
+        if kind == "r":
+            return self.returned
+        return system_values(self.data, self.data_changed, self.return_code, self.level or USUAL_LEVEL)
 
     def returned_value(self, kind: str, name: str, default: float | str) -> Returned:
         values = self.returns(kind)

@@ -9,7 +9,7 @@ from pathlib import Path
 from heckcli.data.dataset import Dataset
 
 
-def system_values(data: Dataset, changed: bool, return_code: int) -> dict[str, float | str]:
+def system_values(data: Dataset, changed: bool, return_code: int, level: float) -> dict[str, float | str]:
     from platform import node
 
     return {
@@ -18,7 +18,7 @@ def system_values(data: Dataset, changed: bool, return_code: int) -> dict[str, f
         "changed": float(changed),
         "rc": float(return_code),
         "pi": math.pi,
-        "level": 95.0,
+        "level": level,
         "epsdouble": sys.float_info.epsilon,
         "maxdouble": sys.float_info.max / 2,
         "stata_version": 18.0,

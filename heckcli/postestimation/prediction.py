@@ -13,6 +13,7 @@ from heckcli.postestimation.covariates import covariates
 from heckcli.postestimation.jets import Jet
 from heckcli.postestimation.points import Block, Fitted, Plan, Point
 from heckcli.postestimation.predictions.statistic import Bound, Statistic
+from heckcli.results.sample_rules import selected_rows
 
 
 class Prediction(NamedTuple):
@@ -63,6 +64,13 @@ def find_gaps(fitted: Fitted, sources: Iterable[Source], lookup: Lookup, rows: M
             gaps.unseen[source] = np.unique(values[new])
             gaps.complete[new] = False
     return gaps
+
+
+def likelihood_rows(fitted: Fitted, lookup: Lookup, rows: Mask) -> Mask:
+    """Those of `rows` that have both indexes or, if they are not selected, that of selection."""
+    model = fitted.model
+    rows = rows & (find_gaps(fitted, model.outcome.sources, lookup, rows).complete | ~selected_rows(model, lookup))
+    return find_gaps(fitted, model.equations[-1].sources, lookup, rows).complete
 
 
 def predicted(fitted: Fitted, prediction: Prediction, lookup: Lookup, rows: Mask, with_errors: bool = False) -> Floats:

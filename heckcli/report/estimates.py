@@ -6,7 +6,7 @@ from textwrap import fill
 
 from heckcli.data.display_formats import fixed, general
 from heckcli.estimation.sample import Note
-from heckcli.report.coefficients import coefficient_table
+from heckcli.report.coefficients import USUAL_STYLE, Style, coefficient_table
 from heckcli.results.result import Result, Test
 
 WIDTH = 78
@@ -14,12 +14,12 @@ _LEFT_WIDTH = 48
 Figure = tuple[str, str]  # a label and its value
 
 
-def result_text(result: Result) -> str:
-    table = coefficient_table(result)
+def result_text(result: Result, style: Style = USUAL_STYLE) -> str:
+    table = coefficient_table(result, style)
     tests = [_test_line(test) for test in result.tests.values() if test.label]
     below = [_justified(line, len(table[-1])) for line in (*tests, *result.legend)]
-    lines = ["", *_header(result), "", *table, *below, *note_lines(result.notes)]
-    return "\n".join(lines)
+    header = ["", *_header(result)] if style.has_header else []
+    return "\n".join([*header, "", *table, *below, *note_lines(result.notes)])
 
 
 def iteration_log(values: Iterable[float], pseudo: bool) -> str:

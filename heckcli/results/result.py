@@ -9,6 +9,8 @@ from heckcli.estimation.sample import Note
 from heckcli.results.model import Model
 
 ANCILLARY = "/"
+USUAL_LEVEL = 95.0
+LEVEL_RANGE = (10, 99.99)
 
 
 class Row(NamedTuple):
@@ -46,7 +48,7 @@ class Result(NamedTuple):
     vcov: Floats
     method: str | None = None
     vce: str | None = None
-    level: float = 95.0
+    level: float = USUAL_LEVEL
     n: int | None = None
     n_selected: int | None = None
     n_groups: int | None = None

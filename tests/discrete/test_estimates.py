@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.discrete.models import OPTIONS, SELECTION_MODELS, TRUTH, command, row_logliks, simulate
+from tests.files.loaded import loaded
 from tests.support import fit, output, results
 
 every_model = pytest.mark.parametrize("model", OPTIONS)
@@ -162,3 +163,21 @@ def test_the_integral_is_refined_until_it_meets_the_tolerance(monkeypatch):
     monkeypatch.setattr("heckcli.estimation.discrete.heckpoisson.TOLERATED_SHIFT", 1e-8)
     result = fit(command("heckpoisson"), frame)
     assert result["loglik"] == pytest.approx(row_logliks("heckpoisson", frame, result.b).sum(), abs=1e-8)
+
+
+@pytest.mark.parametrize("model", SELECTION_MODELS)
+def test_scores_are_the_slopes_of_each_rows_likelihood(model):
+    frame = simulate(model).assign(w=lambda f: f.w.where(f.d == 1))
+    script = command(model, weight="if _n > 50 [fweight=copies]")
+    b, scores = fit(script, frame).b, loaded(f"{script}; predict s*, scores; keep s*", frame)
+    frame = frame.fillna({"w": 0})
+    ancillary = [name for name in b if name.startswith(("cut", "athrho", "lnsigma"))]
+
+    def logliks(name, step):
+        p = b | {name: b[name] + step}
+        return row_logliks(model, frame, p | {"rho": np.tanh(p["athrho"]), "sigma": np.exp(p.get("lnsigma", 0))})
+
+    for name, score, factor in zip(["y:x", "d:_cons", *ancillary], scores, [frame.x, *[1] * 9], strict=False):
+        slopes = (logliks(name, 1e-5) - logliks(name, -1e-5)) / 2e-5
+        assert (scores[score] * factor).to_numpy() == pytest.approx(slopes, abs=1e-5)
+    assert scores.shape[1] == 2 + len(ancillary)

@@ -137,3 +137,12 @@ def test_rows_that_are_never_selected():
 )
 def test_refusals(command, status, words):
     assert words in refusal(f"{COMMANDS['twostep']}; {command}", status, frame())
+
+
+def test_heckmans_scores_give_its_outer_product_covariance():
+    model = "heckman y x, select(d = x z)"
+    after = data_after(f"{model}; predict s*, scores; predict first, score", frame())
+    scores = np.c_[after.s1 * after.x, after.s1, after.s2 * after.x, after.s2 * after.z, after.s2, after.s3, after.s4]
+    assert np.linalg.inv(scores.T @ scores) == close(fit(f"{model} vce(opg)", frame())["vcov"]["matrix"])
+    assert list(after["first"]) == list(after.s1)
+    assert "scores is not a statistic" in refusal(f"{model} twostep; predict s*, scores", 2, frame())

@@ -88,7 +88,7 @@ def test_errors_name_the_innermost_file_and_line():
         ("display “a”", "curly quotes"),
         ("if 1 = 1 display 1", "=="),
         ("continue", "outside a loop"),
-        ("set level 90", "level()"),
+        ("set level 0.9", "between 10 and 99.99"),
     ],
 )
 def test_malformed_scripts(script, message):

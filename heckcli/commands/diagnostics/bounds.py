@@ -59,7 +59,7 @@ def _specify(session: Session, call: Call, outcome: str, treatment: str, tight: 
     rows, notes = estimation_rows(model, session.evaluator(), call.group)
     model = model._replace(strata=variance.strata)
     sample = build_sample(model, session.evaluator(), rows)
-    return Specification(call, model, sample, rows, variance, read_level(call.options), notes)
+    return Specification(call, model, sample, rows, variance, read_level(session, call.options), notes)
 
 
 def _treated(data: Dataset, treatment: str, rows: Mask) -> Mask:

@@ -4,6 +4,7 @@ from heckcli.commands.declaration import Command
 from heckcli.commands.estimators import MODEL_SYNTAX
 from heckcli.commands.estimators.options import (
     CORRELATION,
+    DISPLAY,
     EXPOSURE,
     FIRST,
     MAXIMISATION,
@@ -16,7 +17,7 @@ from heckcli.commands.estimators.options import (
 )
 from heckcli.language.options import Option
 
-_SELECTION_OPTIONS = (*VARIANCE, FIRST, *MILLS, *CORRELATION, *MAXIMISATION)
+_SELECTION_OPTIONS = (*VARIANCE, FIRST, *MILLS, *CORRELATION, *MAXIMISATION, *DISPLAY)
 _IRR = Option("IRr", "show incidence-rate ratios, exp(b), in place of the outcome's coefficients")
 
 COMMANDS = (
@@ -89,7 +90,7 @@ COMMANDS = (
         "discrete.single:poisson",
         "Poisson regression",
         MODEL_SYNTAX,
-        (NOCONSTANT, EXPOSURE, OFFSET, _IRR, *VARIANCE, *MAXIMISATION),
+        (NOCONSTANT, EXPOSURE, OFFSET, _IRR, *VARIANCE, *MAXIMISATION, *DISPLAY),
         WEIGHTS,
         description="""
         Models a count whose mean is the exponential of a linear index, with no correction for selection. Zeros that
@@ -112,6 +113,7 @@ COMMANDS = (
             OFFSET,
             *VARIANCE,
             *MAXIMISATION,
+            *DISPLAY,
         ),
         ("aweight", *WEIGHTS),
         description="""
@@ -138,6 +140,7 @@ COMMANDS = (
             OFFSET,
             *VARIANCE,
             *MAXIMISATION,
+            *DISPLAY,
         ),
         ("aweight", *WEIGHTS),
         description="""

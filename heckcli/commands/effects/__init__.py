@@ -154,7 +154,8 @@ COMMANDS = (
         and ordered outcomes; and n for counts. Selection models with a linear, binary or count outcome all have
         ymean, psel, ycond and yexpected. In panel models these average over the individual effects.
 
-        After heckoprobit, give one new variable for each category, a stub such as p*, or outcome().
+        After heckoprobit, give one new variable for each category, a stub such as p*, or outcome(). scores
+        takes a stub, or names for the outcome, selection and each ancillary parameter in turn.
         """,
         examples=(
             f"{_WAGES}; predict offer; predict earned, ycond se(earned_se)",

@@ -69,7 +69,7 @@ def _show_decomposition(session: Session, call: Call, varlist: str) -> Result:
     parts = decompose(fitted, family.errors, everyone, participants, effects, free_directions(fitted, lookup, sample))
     names = [(margin, effect.name) for margin in parts.lines for effect in effects]
     lines = np.vstack(list(parts.lines.values()))
-    result = delta_result(fitted, names, lines, "estat decompose", call.line, read_level(call.options))
+    result = delta_result(fitted, names, lines, "estat decompose", call.line, read_level(session, call.options))
     footnotes = ["Standard errors hold P and the means of the covariates fixed."]
     if any(effect.base is not None for effect in effects):
         footnotes.append("A factor level enters by its difference from the base level; margins gives exact changes.")

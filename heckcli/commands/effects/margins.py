@@ -46,7 +46,7 @@ class Margin(NamedTuple):
 def margins(session: Session, call: Call, finds_dummies: bool = False) -> None:
     """With `finds_dummies`, as for `mfx, discrete`, a 0/1 variable gets a discrete change even without i."""
     fitted, options = fitted_model(session, call.command.name), call.options
-    level, request = read_level(options), read_request(session, call, fitted)
+    level, request = read_level(session, options), read_request(session, call, fitted)
     lookup = _with_generated(session, request)
     weight = None if "noweights" in options else call.weight or fitted.model.weight
     rows = call.rows(session)

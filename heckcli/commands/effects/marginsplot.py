@@ -13,7 +13,7 @@ from heckcli.language.scanning import partition_outside, unquote, words
 from heckcli.report.marks import EFFECT, PREDICTION, Mark, dimension_label, marks_of, measure_label, place_label
 from heckcli.report.plots import Plot, Series
 from heckcli.results.inference import critical_value
-from heckcli.results.result import Result
+from heckcli.results.result import LEVEL_RANGE, Result
 from heckcli.session import Session
 
 _STYLES = {"line": "line", "connected": "connected", "scatter": "points"}
@@ -23,7 +23,7 @@ _DODGE = 0.12  # between the series at one category, so that their intervals do 
 
 def marginsplot(session: Session, call: Call) -> None:
     result, options = _last_margins(session), call.options
-    level = options.number("level", result.level, 10, 99.99)
+    level = options.number("level", result.level, *LEVEL_RANGE)
     marks = marks_of(result)
     names = dict.fromkeys(name for mark in marks for name in mark.place)
     varying = [name for name in names if len({mark.place.get(name) for mark in marks}) > 1]

@@ -2,6 +2,9 @@
 
 from heckcli.language.options import Option
 
+SCORES = Option(
+    "SCores", "regress, probit and poisson: the generalized residual; selection models: a score for each equation"
+)
 STATISTICS = (
     Option("xb", "the linear prediction of the outcome"),
     Option("stdp", "the standard error of xb or, beside another statistic, of that one"),
@@ -35,7 +38,7 @@ STATISTICS = (
     Option("nu0", "xtpoisson: n when the individual effect is 0"),
     Option("iru0", "xtpoisson: ir when the individual effect is 0"),
     Option("pr0(a,b)", "xtpoisson: pr() when the individual effect is 0"),
-    Option("SCore", "regress, probit and poisson: the generalized residual"),
+    SCORES,
     Option("Deviance", "probit: the deviance residual"),
     Option("Leverage", "regress: the diagonal of the hat matrix"),
     Option("Hat", "the same as leverage"),

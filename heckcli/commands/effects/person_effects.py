@@ -8,8 +8,8 @@ from heckcli.data.groups import group_codes
 from heckcli.errors import DataError
 from heckcli.estimation.panel.posterior import posterior_effects
 from heckcli.postestimation.points import Fitted
-from heckcli.postestimation.prediction import find_gaps
-from heckcli.results.sample_rules import build_sample, estimation_rows, selected_rows
+from heckcli.postestimation.prediction import likelihood_rows
+from heckcli.results.sample_rules import build_sample, estimation_rows
 from heckcli.session import Session
 
 
@@ -24,8 +24,7 @@ def person_effects(session: Session, fitted: Fitted, wanted: Mask) -> list[tuple
     sample = session.estimation_sample(session.current())
     rows = estimation_rows(model._replace(condition=None, span=None), evaluator)[0]
     rows &= sample | ~np.isin(person, person[sample])
-    rows &= find_gaps(fitted, model.outcome.sources, lookup, rows).complete | ~selected_rows(model, lookup)
-    rows = find_gaps(fitted, model.equations[-1].sources, lookup, rows).complete
+    rows = likelihood_rows(fitted, lookup, rows)
     if not rows.any():
         raise DataError("no observations: no row has a prediction", "Load data like those of the fit.", 2000)
     picked = lookup_in(data, rows)

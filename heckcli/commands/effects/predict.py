@@ -4,7 +4,7 @@ import numpy as np
 
 from heckcli.arrays import Floats, Mask
 from heckcli.commands.declaration import Call, parse_call
-from heckcli.commands.effects.options import PERSON_EFFECTS, STANDARD_ERROR
+from heckcli.commands.effects.options import PERSON_EFFECTS, SCORES, STANDARD_ERROR
 from heckcli.commands.effects.requests import family_of, fitted_model, named_statistics, parse_request, predictions
 from heckcli.data.dataset import Variable
 from heckcli.data.design import lookup_in
@@ -24,7 +24,8 @@ Predicted = tuple[str, Floats]
 def predict(session: Session, call: Call) -> None:
     fitted = fitted_model(session, "predict")
     # The model decides which options there are, so the line is parsed only now.
-    further = (STANDARD_ERROR, PERSON_EFFECTS) if fitted.model.panel else (STANDARD_ERROR,)
+    has_scores = fitted.model.selection is not None and fitted.result.method == "ml"
+    further = [STANDARD_ERROR, *([PERSON_EFFECTS] if fitted.model.panel else [SCORES] * has_scores)]
     options = parse_request(split_clauses(call.main).options, fitted, further)
     call = parse_call(call.command._replace(raw=False), call.line, call.main)
     storage, names = _new_names(call.main)
@@ -35,6 +36,11 @@ def predict(session: Session, call: Call) -> None:
 
         options.refuse([*named_statistics(options), "outcome", "nooffset"], "with reffects")
         columns = person_effects(session, fitted, rows)[:most]
+    elif has_scores and "scores" in options:
+        from heckcli.commands.effects.scores import scores
+
+        options.one_of(*named_statistics(options), "outcome", "nooffset", "se")
+        columns = scores(session, fitted, rows)[:most]
     else:
         chosen, only_errors = _chosen(session, fitted, options)
         columns = [_column(session, fitted, each, rows, only_errors, "se" in options) for each in chosen[:most]]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from heckcli.commands.effects.options import MODIFIERS, PERSON_EFFECTS, STATISTICS
+from heckcli.commands.effects.options import MODIFIERS, STATISTICS
 from heckcli.data.dataset import Dataset
 from heckcli.data.design import Source
 from heckcli.errors import DataError, UsageError, listing
@@ -36,7 +36,7 @@ def parse_request(text: str, fitted: Fitted, further: Sequence[Option] = (), eff
     declared = [*own, *MODIFIERS, *further]
     for word in outline(text).replace("(", " (").replace(")", ") ").replace(",", " ").split():
         if not word.startswith("(") and not any(abbreviates(word, option.spelling) for option in declared):
-            raise _lacking(word, fitted, [*available, *["reffects"] * (PERSON_EFFECTS in further)])
+            raise _lacking(word, fitted, [*available, *(option.name for option in further if "(" not in option.usage)])
     return parse_options(text, declared, "predict")
 
 

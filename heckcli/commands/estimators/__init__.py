@@ -3,6 +3,7 @@
 from heckcli.commands.declaration import Command
 from heckcli.commands.estimators.options import (
     CORRELATION,
+    DISPLAY,
     FIRST,
     MAXIMISATION,
     MILLS,
@@ -30,6 +31,7 @@ HECKMAN_OPTIONS = (
     Option("RHOForce", "two-step, when |rho| > 1: keep rho as it is"),
     *CORRELATION,
     *MAXIMISATION,
+    *DISPLAY,
 )
 _SERIES = Option(
     "SERies(#)", "two-step: correct with a polynomial of this degree in the Mills ratio, for errors that are not normal"
@@ -67,7 +69,7 @@ COMMANDS = (
         "estimators.single:probit",
         "Probit regression",
         MODEL_SYNTAX,
-        (NOCONSTANT, OFFSET, *VARIANCE, *MAXIMISATION),
+        (NOCONSTANT, OFFSET, *VARIANCE, *MAXIMISATION, *DISPLAY),
         WEIGHTS,
         description="""
         Models the probability that depvar is not 0. Rows that the regressors predict perfectly leave the sample,
@@ -82,7 +84,7 @@ COMMANDS = (
         "estimators.single:regress",
         "Linear regression",
         MODEL_SYNTAX,
-        (NOCONSTANT, *VARIANCE),
+        (NOCONSTANT, *VARIANCE, *DISPLAY),
         ("aweight", *WEIGHTS),
         description="Ordinary or weighted least squares, with no correction for selection.",
         examples=("sysuse mroz; regress lwage educ exper, vce(robust)",),

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from heckcli.commands.declaration import Call
-from heckcli.commands.estimators.reporting import assemble, estimate, post, with_independence_test
+from heckcli.commands.estimators.reporting import assemble, estimate, post, read_style, with_independence_test
 from heckcli.commands.estimators.settings import read_settings
 from heckcli.commands.estimators.single import single_equation_result
 from heckcli.commands.estimators.specification import Specification, specify
@@ -64,7 +64,8 @@ def show_first_stage(session: Session, specification: Specification) -> None:
         notes=(),
     )
     fit = fit_probit(alone.sample, Settings(alone.variance.formula))
-    session.console.print(result_text(single_equation_result(session, alone, fit, "Probit regression")))
+    result = single_equation_result(session, alone, fit, "Probit regression")
+    session.console.print(result_text(result, read_style(specification.call.options)))
 
 
 def _maximum_likelihood(session: Session, specification: Specification) -> tuple[Fit, Result]:

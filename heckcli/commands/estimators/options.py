@@ -6,7 +6,7 @@ WEIGHTS = ("fweight", "pweight", "iweight")
 NOCONSTANT = Option("NOConstant", "leave out the constant")
 OFFSET = Option("OFFset(varname)", "add a variable to the index with its coefficient fixed at 1")
 EXPOSURE = Option("Exposure(varname)", "add the log of a variable to the index with its coefficient fixed at 1")
-LEVEL = Option("Level(#)", "confidence level in percent; the default is 95")
+LEVEL = Option("Level(#)", "confidence level in percent; the default is 95, or that of set level")
 SELECT = Option(
     "SELect([depvar_s =] varlist_s [, noconstant offset(varname)])",
     "the selection equation; a row is selected when depvar_s is not 0 or, without it, when depvar is not missing",
@@ -17,6 +17,15 @@ VARIANCE = (
     Option("Robust", "the same as vce(robust)"),
     Option("CLuster(clustvar)", "the same as vce(cluster clustvar)"),
     LEVEL,
+)
+DISPLAY = (
+    Option("noHEader", "print the table without its header"),
+    Option("vsquish", "print no blank lines around factor variables"),
+    Option("BASElevels", "print a row for each base level that the main effects do not imply"),
+    Option("noBASElevels", "print no base levels (the default)"),
+    Option("noOMITted", "print no rows for omitted terms"),
+    Option("noFVLABel", "print the levels of factor variables as numbers, not as their value labels"),
+    Option("nolstretch", "shorten long names instead of widening the table"),
 )
 MAXIMISATION = (
     Option("from(values)", "starting values: a matrix, or a list such as educ=.1 select:age=0 /athrho=.5"),

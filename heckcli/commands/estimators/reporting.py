@@ -9,6 +9,8 @@ from heckcli.arrays import Indices
 from heckcli.commands.estimators.specification import Specification
 from heckcli.data.dataset import Dataset
 from heckcli.estimation.sample import Estimator, Fit, Settings
+from heckcli.language.options import Options
+from heckcli.report.coefficients import USUAL_STYLE, Style
 from heckcli.report.estimates import iteration_log, result_text
 from heckcli.report.progress import progress
 from heckcli.results.inference import chi_squared_test, estimate_row, wald_test
@@ -101,14 +103,25 @@ def post(session: Session, specification: Specification, fit: Fit, result: Resul
 
         save_replications(options, result, fit.replicates)
     session.estimates = Estimates(result, session.data.row_ids[specification.rows][fit.used], fit.replicates)
-    show(session, result)
+    show(session, result, read_style(specification.call.options))
 
 
-def show(session: Session, result: Result) -> None:
+def read_style(options: Options) -> Style:
+    return Style(
+        has_header="noheader" not in options,
+        is_spaced="vsquish" not in options,
+        shows_bases=options.one_of("baselevels", "nobaselevels") == "baselevels",
+        shows_omitted="noomitted" not in options,
+        is_labelled="nofvlabel" not in options,
+        stretches="nolstretch" not in options,
+    )
+
+
+def show(session: Session, result: Result, style: Style = USUAL_STYLE) -> None:
     """Record a result for --json and --latex, and print it."""
     session.results.append(result)
     if session.console.is_listening:
-        session.console.print(result_text(result))
+        session.console.print(result_text(result, style))
 
 
 def _row(fit: Fit, position: int, name: tuple[str, str], level: float) -> Row:

@@ -24,6 +24,7 @@ from heckcli.language.options import Options, parse_options
 from heckcli.language.scanning import excerpt, partition_outside, words
 from heckcli.language.varlist import Term
 from heckcli.results.model import Equation, Model
+from heckcli.results.result import LEVEL_RANGE, USUAL_LEVEL
 from heckcli.results.sample_rules import build_sample, estimation_rows, exclusion_notes
 from heckcli.session import Session
 
@@ -38,8 +39,9 @@ class Specification(NamedTuple):
     notes: tuple[Note, ...]
 
 
-def read_level(options: Options) -> float:
-    return options.number("level", 95, 10, 99.99)
+def read_level(session: Session, options: Options, otherwise: float = USUAL_LEVEL) -> float:
+    """From level(), or else from set level."""
+    return options.number("level", session.level or otherwise, *LEVEL_RANGE)
 
 
 def specify(
@@ -53,7 +55,7 @@ def specify(
     constant: bool = True,
 ) -> Specification:
     """`conventional` lists the kinds of vce() besides robust and cluster; `constant` is False for ordered outcomes."""
-    data, level = session.data, read_level(call.options)
+    data, level = session.data, read_level(session, call.options)
     variance = read_variance(call, data, conventional)
     outcome, outcome_terms = _outcome(call, data, constant)
     selection, selection_terms = _selection(call.options, data, outcome) if "select" in call.options else (None, [])

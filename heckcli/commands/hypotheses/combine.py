@@ -88,7 +88,7 @@ def _result(
     for row in used:
         if row.omitted and row in fit.rows:
             session.console.warn(f"{row.term} was omitted from the fit, so it counts as 0 here")
-    level = read_level(options)
+    level = read_level(session, options)
     values = np.array([combination.value for combination in combinations.values()])
     gradients = np.array([combination.gradient(fit) for combination in combinations.values()])
     vcov = gradients @ fit.vcov @ gradients.T

@@ -3,6 +3,7 @@
 import numpy as np
 
 from heckcli.commands.declaration import Call
+from heckcli.commands.estimators.reporting import read_style
 from heckcli.commands.estimators.specification import read_level
 from heckcli.commands.hypotheses.references import equation_named
 from heckcli.commands.programming.dispatch import all_or_nothing
@@ -38,14 +39,12 @@ def restore(session: Session, call: Call) -> None:
 
 def replay(session: Session, call: Call) -> None:
     for name, estimates in named_estimates(session, call.main or CURRENT):
-        result = estimates.result
-        if "level" in call.options:
-            result = at_level(result, read_level(call.options))
+        result = at_level(estimates.result, read_level(session, call.options, estimates.result.level))
         if not any(result.rows is other.rows for other in session.results):
             session.results.append(result)
         if name != CURRENT:
             session.console.print(f"\n{'-' * 78}\nModel {name}\n{'-' * 78}")
-        session.console.print(result_text(result))
+        session.console.print(result_text(result, read_style(call.options)))
         session.returned = {"table": coefficient_matrix(result)}
 
 

@@ -2,7 +2,16 @@
 
 from heckcli.commands.declaration import Command
 from heckcli.commands.estimators import MODEL_SYNTAX
-from heckcli.commands.estimators.options import EXPOSURE, MAXIMISATION, NOCONSTANT, OFFSET, SELECT, VARIANCE, WEIGHTS
+from heckcli.commands.estimators.options import (
+    DISPLAY,
+    EXPOSURE,
+    MAXIMISATION,
+    NOCONSTANT,
+    OFFSET,
+    SELECT,
+    VARIANCE,
+    WEIGHTS,
+)
 from heckcli.commands.panel.options import ID, INTEGRATION, RHO, TAU, TIME_OPTIONS
 from heckcli.language.options import Option
 
@@ -29,7 +38,7 @@ def _model(name: str, summary: str, options: tuple[Option, ...], description: st
         "panel.models:random_effects",
         summary,
         MODEL_SYNTAX,
-        (*options, ID, NOCONSTANT, OFFSET, *VARIANCE, *INTEGRATION, *MAXIMISATION),
+        (*options, ID, NOCONSTANT, OFFSET, *VARIANCE, *INTEGRATION, *MAXIMISATION, *DISPLAY),
         WEIGHTS,
         description=description.rstrip(" ") + _SHARED,
         examples=examples,

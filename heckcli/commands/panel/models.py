@@ -5,7 +5,7 @@ from functools import partial
 
 from heckcli.commands.declaration import Call
 from heckcli.commands.estimators.integration import read_integration
-from heckcli.commands.estimators.reporting import assemble, estimate, post
+from heckcli.commands.estimators.reporting import assemble, estimate, post, read_style
 from heckcli.commands.estimators.settings import read_correlation, read_settings
 from heckcli.commands.estimators.specification import Specification, specify
 from heckcli.commands.panel.tables import ancillary_names, panel_result
@@ -93,4 +93,4 @@ def _show_first_stage(session: Session, specification: Specification) -> None:
     with progress("xtprobit"):
         fit = fit_panel(family, options, alone.sample, Settings(alone.variance.formula))
     result = assemble(session, alone, fit, _title("xtprobit", Options({})), list(family.reports))
-    session.console.print(result_text(panel_result(result, family, options)))
+    session.console.print(result_text(panel_result(result, family, options), read_style(specification.call.options)))

@@ -37,6 +37,15 @@ STATE = (
         examples=("set seed 1975",),
     ),
     Command(
+        "set Level",
+        "programming.state:set_level",
+        "Set the confidence level, in percent, of commands that are given no level()",
+        "#",
+        (Option("PERManently", "accepted only with 95, since the setting ends with the run"),),
+        description="c(level) holds it. estat bootstrap and marginsplot keep the level of the result that they show.",
+        examples=("sysuse mroz; set level 90; regress lwage educ",),
+    ),
+    Command(
         "set varabbrev",
         "programming.state:set_varabbrev",
         "Allow or forbid abbreviated variable names",

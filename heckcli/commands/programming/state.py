@@ -12,6 +12,7 @@ from heckcli.data.dataset import Dataset, check_size, new_row_ids, picked_rows
 from heckcli.errors import DataError, UsageError, listing
 from heckcli.language.options import abbreviates, choose
 from heckcli.language.scanning import excerpt
+from heckcli.results.result import LEVEL_RANGE, USUAL_LEVEL
 from heckcli.session import Loaded, Session
 
 # Settings of Stata's memory, screen and graphs, none of which changes a result.
@@ -25,7 +26,6 @@ _TABLE_STYLES = ("cformat", "pformat", "sformat", "showbaselevels", "showomitted
 # Settings that are accepted only at the value that always holds here.
 _FIXED = {
     "type": ("double", "generate stores doubles unless float is asked for: generate float x = ..."),
-    "level": ("95", "Give level() to each command."),
     "dp": ("period", "Use a format such as %9,2f."),
 }
 
@@ -89,6 +89,15 @@ def set_seed(session: Session, call: Call) -> None:
     session.random = np.random.default_rng(_whole_number(session, call))
 
 
+def set_level(session: Session, call: Call) -> None:
+    (low, high), level = LEVEL_RANGE, session.number(call.main) if call.main else 0
+    if not low <= level <= high:
+        raise UsageError(f"set level needs a number between {low} and {high}, not {excerpt(call.main)}")
+    if level != USUAL_LEVEL:
+        call.options.refuse(("permanently",), "with this level, since no setting outlasts the run")
+    session.level = level
+
+
 def set_varabbrev(session: Session, call: Call) -> None:
     session.abbreviates = choose(call.main, ("on", "off"), "set varabbrev") == "on"
 
@@ -102,7 +111,11 @@ def set_(session: Session, call: Call) -> None:
         skip(session, f"set {name}", call.line)
     elif not any(abbreviates(name, spelling) for spelling in _HARMLESS):
         harmless = listing((spelling.lower() for spelling in _HARMLESS), 5)
-        raise UsageError(f"set {name} is not supported", f"There are seed and obs, and with no effect {harmless}.", 199)
+        raise UsageError(
+            f"set {name} is not supported",
+            f"There are seed, obs, level and varabbrev, and with no effect {harmless}.",
+            199,
+        )
 
 
 def version(session: Session, call: Call) -> None:

@@ -13,7 +13,7 @@ from heckcli.estimation.sample import Note, Replicates
 from heckcli.postestimation.derived import at_level, derivation
 from heckcli.report.estimates import note_lines
 from heckcli.results.inference import critical_value
-from heckcli.results.result import ANCILLARY, Result, Row
+from heckcli.results.result import ANCILLARY, LEVEL_RANGE, Result, Row
 from heckcli.session import Session
 
 _KINDS = {
@@ -41,7 +41,7 @@ def estat_bootstrap(session: Session, call: Call) -> None:
         raise DataError("BCa intervals need a jackknife as well", "Fit the model with vce(bootstrap, bca).", 301)
     available = [kind for kind in _KINDS if kind != "bca" or replicates.jackknife is not None]
     kinds = [kind for kind in available if kind in call.options or "all" in call.options] or ["bc"]
-    level = call.options.number("level", result.level, 10, 99.99)
+    level = call.options.number("level", result.level, *LEVEL_RANGE)
     rows = at_level(result, level).rows if "normal" in kinds else result.rows
     lines = [line for row in rows if (line := _line(row, result, replicates, kinds, level))]
     notes = tuple(note for note in result.notes if note.code == "replications_failed")

@@ -28,7 +28,7 @@ def estout(session: Session, call: Call) -> None:
     path, kind = destination(call)
     names, results = table_results(session, call.main or default_names(session))
     cells = read_cells(options, "%9.0g")
-    results = at_one_level(results, options) if has_intervals(cells) else results
+    results = at_one_level(session, results, options) if has_intervals(cells) else results
     layout = read_layout(options, cells, len(results))
     layout = layout._replace(
         statistics=read_statistics(options, "%9.0g"),

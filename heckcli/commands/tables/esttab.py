@@ -37,7 +37,7 @@ def esttab(session: Session, call: Call) -> None:
     path, kind = destination(call)
     names, results = table_results(session, call.main or default_names(session))
     cells = _cells(options)
-    results = at_one_level(results, options) if has_intervals(cells) else results
+    results = at_one_level(session, results, options) if has_intervals(cells) else results
     layout = read_layout(options, cells, len(results))
     spaced = len(cells) > 1 and kind in ("text", "tex") and "compress" not in options and "plain" not in options
     by_name = options.one_of("depvars", "nodepvars") == "nodepvars" or options.raw("mtitles") == ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from heckcli.commands.estimators.specification import read_level
 from heckcli.commands.tables.storing import HEADING, named_estimates
 from heckcli.errors import UsageError, counted
 from heckcli.language.numlist import parse_number
@@ -14,7 +15,7 @@ from heckcli.report.tables.comparison import Layout
 from heckcli.report.tables.figures import ELEMENTS, USUAL_STARS, Element, Stars, checked_format
 from heckcli.report.tables.statistics import Statistic, statistic, statistic_cells
 from heckcli.report.tables.terms import Choice, dependent_variable, term_label
-from heckcli.results.result import Result
+from heckcli.results.result import USUAL_LEVEL, Result
 from heckcli.session import Session
 
 _ELEMENT_OPTIONS = ("Star", "noStar", "Fmt(fmts)", "par[(left right)]", "nopar", "abs", "Label(text)")
@@ -33,10 +34,10 @@ def table_results(session: Session, text: str) -> tuple[list[str], list[Result]]
     return [name for name, _ in found], [_relabelled(session, estimates.result) for _, estimates in found]
 
 
-def at_one_level(results: list[Result], options: Options) -> list[Result]:
+def at_one_level(session: Session, results: list[Result], options: Options) -> list[Result]:
     """With every interval at the confidence level that was asked for, or else that the results share."""
     levels = {result.level for result in results}
-    level = options.number("level", min(levels) if len(levels) == 1 else 95, 10, 99.99)
+    level = read_level(session, options, min(levels) if len(levels) == 1 else USUAL_LEVEL)
     return [at_level(result, level) for result in results]
 
 

@@ -59,7 +59,7 @@ def outreg2(session: Session, call: Call) -> None:
     added = [_column(session, options, result, terms.split()) for result in table_results(session, names or CURRENT)[1]]
     results = [*(read_document(store).results if grows else ()), *added]
     cells = _cells(options)
-    shown = at_one_level(results, options) if has_intervals(cells) else results
+    shown = at_one_level(session, results, options) if has_intervals(cells) else results
     table = comparison_table(shown, _layout(options, shown, cells))
     # pretty asks for stars as superscripts, which they always are.
     wishes = [choose(word, ("FRagment", "PRetty"), "tex()") for word in options.text("tex").split()]

@@ -63,11 +63,11 @@ def _problem(sample: Sample) -> tuple[SelectionProblem, Floats]:
     first = FirstStage(sample)
     rows = first.selected
     poisson = fit_index(poisson_row, sample.y, sample.outcome, rows, sample, start=mean_start(sample, rows))
-    problem = independent_start(first, poisson, _accurate_row, sample.y[rows], [ZERO_LNSIGMA])
+    problem = independent_start(first, poisson, accurate_row, sample.y[rows], [ZERO_LNSIGMA])
     return problem._replace(start=_moment_start(problem, poisson)), problem.start
 
 
-def _accurate_row(y: Floats, a: Floats, b: Floats, athrho: float, lnsigma: float, fineness: int = 1) -> Derivatives:
+def accurate_row(y: Floats, a: Floats, b: Floats, athrho: float, lnsigma: float, fineness: int = 1) -> Derivatives:
     lopsided = lnsigma > -0.1 or abs(athrho) > 1
     rule = InnerRule(fineness * (13 if lopsided else 20), piecewise=lopsided)
     return _by_lnsigma(partial(selected_lognormal_row, y, a, b, athrho, rule=rule), lnsigma)
@@ -109,7 +109,7 @@ def _refined(problem: SelectionProblem, sample: Sample, settings: Settings, unit
     for fineness in _FINENESS:
         fit = fit_joint(problem, sample, settings)
         params = problem.scale.inverse @ fit.params
-        finer = _with_row(problem.likelihood, partial(_accurate_row, fineness=2 * fineness))
+        finer = _with_row(problem.likelihood, partial(accurate_row, fineness=2 * fineness))
         coarse, fine = problem.likelihood.evaluate(params), finer.evaluate(params)
         free = np.delete(np.arange(len(params)), [] if settings.rho is None else [problem.athrho])
         coarse_hessian, fine_hessian = (at.hessian[np.ix_(free, free)] for at in (coarse, fine))

@@ -63,7 +63,7 @@ def probit_statistics(result: Result, errors: ErrorsOf) -> Statistics:
 
     return {
         "pr": Statistic("the probability that {y} is 1", lambda p: jets.normal(p.b)),
-        "score": Statistic("the generalized residual", lambda p: sign(p) * jets.mills(sign(p) * p.b), is_effect=False),
+        "scores": Statistic("the generalized residual", lambda p: sign(p) * jets.mills(sign(p) * p.b), is_effect=False),
         "deviance": Statistic(
             "the deviance residual", lambda p: sign(p) * (-2 * jets.log_normal(sign(p) * p.b)) ** 0.5, is_effect=False
         ),

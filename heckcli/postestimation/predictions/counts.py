@@ -84,7 +84,7 @@ def count_statistics(result: Result, errors: ErrorsOf) -> Statistics:
 
 def poisson_statistics(result: Result, errors: ErrorsOf) -> Statistics:
     residual = Statistic("the residual", lambda p: outcome_of(p) - jets.exp(p.b), is_effect=False)
-    return {**count_statistics(result, errors), "score": residual, "residuals": residual}
+    return {**count_statistics(result, errors), "scores": residual, "residuals": residual}
 
 
 def panel_count_statistics(result: Result, errors: ErrorsOf) -> Statistics:

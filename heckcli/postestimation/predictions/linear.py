@@ -140,7 +140,7 @@ def limited_statistics(result: Result, errors: ErrorsOf) -> Statistics:
 def regression_statistics(result: Result, errors: ErrorsOf) -> Statistics:
     assert result.model is not None
     statistics = dict(normal_statistics(result, errors))
-    statistics["score"] = statistics["residuals"]
+    statistics["scores"] = statistics["residuals"]
     if result.vce != "ols" or (result.model.weight and result.model.weight.kind != "fweight"):
         return statistics
     # With conventional standard errors, a row's leverage can be read from the covariance matrix.

@@ -12,6 +12,7 @@ from heckcli import __version__
 from heckcli.arrays import AnyArray
 from heckcli.commands.declaration import parse_call
 from heckcli.commands.estimators.integration import read_integration
+from heckcli.commands.estimators.options import DISPLAY
 from heckcli.commands.registry import find_command
 from heckcli.data.dataset import Dataset, Variable, new_row_ids
 from heckcli.data.design import Column, Source, lookup_in
@@ -29,6 +30,7 @@ _UNDERSTOOD = (
     *("select", "noconstant", "offset", "exposure", "vce", "robust", "cluster", "level", "id", "re", "normal", "irr"),
     *("mle", "twostep", "rhosigma", "from", "global", "iterate", "difficult", "technique"),
     *("first", "mills", "nshazard", "log", "nolog"),
+    *(option.name for option in DISPLAY),
 )
 _R_WORDS = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA"
 _LONGEST_STEM = 28  # Stata's 32, less room for a number
