@@ -53,7 +53,6 @@ def delimited(folder):
     ragged.write_bytes(path.read_bytes().replace(b",\n", b"\n"))
     load = partial(pd.read_csv, ragged)
     yield compared("read CSV with short rows, 1M x 15", partial(read, ragged), "pandas", load, None, 2)
-    yield compared("read CSV with short rows, 1M x 15", partial(read, ragged), "full rows", partial(read, path))
     ours = partial(format_named(path.name).write, read(path), path)
     yield compared("write CSV, 1M x 15", ours, "pyarrow", partial(write, frame), None, 1)
     write(frame.assign(region=np.array(["north", "south", "São Paulo"])[frame.id % 3]))
