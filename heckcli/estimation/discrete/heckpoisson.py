@@ -163,7 +163,7 @@ def _with_rule(exact: Fit, rule: FixedRule, problem: SelectionProblem, sample: S
     if rule.adaptive:
         a, b = (np.asarray(argument.value(params)) for argument in piece.arguments[:2])
         athrho, sigma = params[-2], math.exp(params[-1])
-        place = Integrand(piece.y, b, sigma, math.cosh(athrho) * a, math.sinh(athrho)).peak()
+        place = Integrand(piece.y, b, sigma, math.cosh(athrho) * a, math.sinh(athrho)).peak()[:2]
     likelihood = _with_row(problem.likelihood, partial(_fixed_row, rule.points), np.column_stack([piece.y, *place]))
     free = None if settings.rho is None else np.delete(np.arange(len(params)), problem.athrho)
     hint = "The fixed rule is too coarse for these data. Raise intpoints(), or remove it and intmethod()."

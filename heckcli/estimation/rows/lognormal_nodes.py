@@ -16,6 +16,9 @@ from heckcli.estimation.rows.poisson import LARGEST_LOG_MEAN
 STEEP = 1.6
 _STEP_EDGES = (0.0, 6.0)  # where the step is half done, and done
 _NEGLIGIBLE = 23.0  # a fall in the log integrand
+# The hyperbola straightens some _BEND widths from the peak. A lean of _BEND / 3 would just cancel the third derivative;
+# a little more also suits the fourth.
+_BEND, _LEAN = 4.5, 1.8
 _MOST_MODE_STEPS = 60
 
 
@@ -49,24 +52,31 @@ class Integrand(NamedTuple):
         z, log_weights = (column[:, None] for column in hermite(rule.points))
         if not rule.adaptive:
             return Nodes(z + np.zeros(len(self.y)), log_weights)
-        mode, spread = place or self.peak()
-        if not place and (rule.piecewise or abs(self.slope) > STEEP):
+        if place:
+            return Nodes(place[0] + place[1] * z, log_weights + np.log(place[1]))
+        mode, spread, skew = self.peak()
+        if rule.piecewise or abs(self.slope) > STEEP:
             return self._pieces(mode, rule.points)
-        return Nodes(mode + spread * z, log_weights + np.log(spread))
+        # A small count's integrand is lopsided. Along a hyperbola that leans the same way, it looks nearly normal,
+        # and as many nodes give ten to a hundred times the accuracy.
+        lean, root = spread * np.tanh(_LEAN * skew), np.sqrt(z * z + _BEND**2)
+        return Nodes(mode + spread * z + lean * (root - _BEND), log_weights + np.log(spread + lean * (z / root)))
 
-    def _shape(self, e: Floats) -> tuple[Floats, Floats, Floats]:
-        """The log integrand less a constant, its slope, and minus its curvature."""
+    def _shape(self, e: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The log integrand less a constant, its slope, minus its curvature, and its third derivative."""
         index = np.minimum(self.b + self.gamma * e, LARGEST_LOG_MEAN)
         mean = np.exp(index)
         value, slope = self.y * index - mean - 0.5 * e * e, self.gamma * (self.y - mean) - e
-        sharpness = self.gamma**2 * mean + 1
+        sharpness, third = self.gamma**2 * mean + 1, -(self.gamma**3) * mean
         if self.shift is None:
-            return value, slope, sharpness
-        log_selected, mills, curvature = log_cdf(self.shift + self.slope * e)
-        return value + log_selected, slope + self.slope * mills, sharpness - self.slope**2 * curvature
+            return value, slope, sharpness, third
+        u = self.shift + self.slope * e
+        log_selected, mills, curvature = log_cdf(u)
+        third -= self.slope**3 * (curvature * (u + 2 * mills) + mills)
+        return value + log_selected, slope + self.slope * mills, sharpness - self.slope**2 * curvature, third
 
-    def peak(self) -> tuple[Floats, Floats]:
-        """The integrand's peak, and its width there."""
+    def peak(self) -> tuple[Floats, Floats, Floats]:
+        """The integrand's peak, its width there, and its log's third derivative in units of that width."""
         # Without selection the peak solves w exp(w) = γ² exp(b + γ²y); this is Winitzki's approximation to that w.
         variance = self.gamma**2
         if variance > 1e-8:
@@ -78,12 +88,13 @@ class Integrand(NamedTuple):
             e = np.zeros(len(self.y))
         longest = 2 / max(abs(self.gamma), 1e-8)
         for _ in range(_MOST_MODE_STEPS):
-            _, slope, sharpness = self._shape(e)
+            _, slope, sharpness, third = self._shape(e)
             step = slope / sharpness
             e = e + (np.minimum(step, longest) if self.gamma > 0 else np.maximum(step, -longest))
             if not (step * slope).max(initial=0) > (0.1 if abs(self.slope) <= STEEP else 1e-5):
                 break
-        return e, sharpness**-0.5
+        width = 1 / np.sqrt(sharpness)
+        return e, width, third * width / sharpness
 
     def _pieces(self, mode: Floats, points: int) -> Nodes:
         low, high = self._range(mode)
@@ -107,7 +118,7 @@ class Integrand(NamedTuple):
             cliff = np.maximum(math.log(2 * _NEGLIGIBLE) - log_mean, 2) / abs(self.gamma)
             distance = np.where(sides * self.gamma > 0, np.minimum(distance, cliff), distance)
         for _ in range(4):
-            value, slope, _ = self._shape(mode + sides * distance)
+            value, slope, *_ = self._shape(mode + sides * distance)
             fall = np.maximum(top - value, 1e-3)
             step = 2 * (np.sqrt(_NEGLIGIBLE * fall) - fall) / np.maximum(-sides * slope, 1e-3)
             distance = np.clip(distance + step, distance * 1e-4, math.sqrt(2 * _NEGLIGIBLE))
