@@ -59,11 +59,11 @@ class Posterior:
         rules: tuple[Rule, Rule],
         inner: int,
     ) -> None:
-        mode1, mode2, spread1, slant, spread2 = frames[:, :, None]
+        mode1, mode2, spread1, slant, spread2, skew1, skew2 = frames[:, :, None]
         self.params, self.depth = params, rules[1].points
-        shift, logs1 = rules[0].nodes(spread1)
+        shift, logs1 = rules[0].nodes(spread1, skew1)
         stray = (slant * shift)[:, :, None]
-        shift2, logs2 = rules[1].nodes(spread2[:, None], stray)
+        shift2, logs2 = rules[1].nodes(spread2[:, None], skew2[:, None], stray)
         z1 = mode1 + shift
         u = self._spread(z1)
         z2 = (mode2[:, None] + stray + shift2).reshape(u.shape)

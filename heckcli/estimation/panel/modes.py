@@ -1,4 +1,4 @@
-"""Each person's posterior mode and the curvature there, which place and scale that person's nodes."""
+"""Each person's posterior mode and its shape there, which place, scale and lean that person's nodes."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,11 @@ from heckcli.estimation.panel import ANGLE, DELTA, LAMBDA
 from heckcli.estimation.panel.factors import Placed
 
 # A frame maps standard nodes x to z₁ = mode₁ + spread₁ x₁ and z₂ = mode₂ + slant (z₁ − mode₁) + spread₂ x₂.
-PRIOR_FRAME = np.array([[0.0], [0.0], [1.0], [0.0], [1.0]])  # mode₁, mode₂, spread₁, slant, spread₂
+# Its lines are mode₁, mode₂, spread₁, slant, spread₂, and the log posterior's third derivatives in x₁ and x₂.
+PRIOR_FRAME = np.array([[0.0], [0.0], [1.0], [0.0], [1.0], [0.0], [0.0]])
 _FOUND = 1e-5  # g'H⁻¹g
 _MOST_STEPS = 100
+_PROBE = 2.5  # spreads from the mode
 
 
 def posterior_frames(placed: Sequence[Placed], params: Floats, people: Indices, guess: Floats) -> Floats:
@@ -31,19 +33,37 @@ def posterior_frames(placed: Sequence[Placed], params: Floats, people: Indices, 
         # Far below a count's mean, a whole step would overshoot without bound.
         share = np.minimum(1, (2 + np.abs(z).max(axis=0) / 2) / (np.abs(newton).max(axis=0) + 1e-300))
         origin[:, better], step[:, better], best[better] = z, share * newton, value[rose]
-        promise[better], frames[2:, better] = share * gain[rose], shape[:, rose]
+        promise[better], frames[2:5, better] = share * gain[rose], shape[:, rose]
         active = active[promise[active] > _FOUND]
         if not len(active):
             break
     frames[:2] = origin + step
+    loadings, (spread1, slant, spread2) = _loadings(params), frames[2:5]
+    centre, axes = loadings @ frames[:2], ([spread1, slant * spread1], [0 * spread2, spread2])
+    frames[5:] = [_skew(placed, people, centre, loadings @ np.array(axis)) for axis in axes]
     return frames
+
+
+def _loadings(params: Floats) -> Floats:
+    """From z to the effects on the two indexes."""
+    scale, angle = params[LAMBDA], params[ANGLE]
+    return np.array([[params[DELTA], 0], [scale * math.sin(angle), scale * math.cos(angle)]])
+
+
+def _skew(placed: Sequence[Placed], people: Indices, centre: Floats, direction: Floats) -> Floats:
+    """From the curvature on either side, which says more of the bulk than the derivative at the mode does."""
+    if not direction.any():
+        return np.zeros(len(people))
+    (a, b), move = direction, _PROBE * direction
+    aa, ab, bb = (_index_sums(placed, people, *(centre + move)) - _index_sums(placed, people, *(centre - move)))[3:]
+    return np.nan_to_num((aa * a * a + 2 * ab * a * b + bb * b * b) / (2 * _PROBE), posinf=0, neginf=0)
 
 
 def _newton(
     placed: Sequence[Placed], params: Floats, people: Indices, z: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """The log posterior at z, Newton's step, g'H⁻¹g, and the last three lines of the frame."""
-    c11, c21, c22 = params[DELTA], params[LAMBDA] * math.sin(params[ANGLE]), params[LAMBDA] * math.cos(params[ANGLE])
+    """The log posterior at z, Newton's step, g'H⁻¹g, and the frame's spreads and slant."""
+    (c11, _), (c21, c22) = _loadings(params)
     value, by_a, by_b, *second = _index_sums(placed, people, c11 * z[0], c21 * z[0] + c22 * z[1])
     aa, bb = np.maximum(-second[0], 0), np.maximum(-second[2], 0)
     ab = np.clip(-second[1], -np.sqrt(aa * bb), np.sqrt(aa * bb))

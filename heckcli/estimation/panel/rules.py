@@ -6,7 +6,7 @@ import numpy as np
 
 from heckcli.arrays import Floats
 from heckcli.estimation.normal import LOG_ROOT_TWO_PI
-from heckcli.estimation.quadrature import hermite
+from heckcli.estimation.quadrature import hermite, leaning_hermite
 
 # The orders that the default climbs through. One point serves an effect that a person's rows do not depend on, and
 # five are the fewest that keep the Hessian right when the rows pin an effect down, as large counts do.
@@ -24,18 +24,22 @@ class Rule(NamedTuple):
 
     points: int
     is_hermite: bool = True
+    leans: bool = False  # with the posterior; a rule that the user fixes stays the textbook one
 
     @staticmethod
     def at_level(level: int) -> "Rule":
-        return Rule(ORDERS[level], ORDERS[level] <= _LONGEST_HERMITE)
+        return Rule(ORDERS[level], ORDERS[level] <= _LONGEST_HERMITE, leans=True)
 
-    def nodes(self, spread: Floats, stray: Floats | float = 0.0) -> tuple[Floats, Floats]:
+    def nodes(self, spread: Floats, skew: Floats, stray: Floats | float = 0.0) -> tuple[Floats, Floats]:
         """Distances from a centre and the logs of their weights, along the last axis, which is 1 long in `spread`.
 
         The integral of f(z) φ(z) is the sum of f(z) exp(log weight − z²/2). The centre is `stray` away from the mode.
         """
         if self.is_hermite:
             x, log_weights = hermite(self.points)
+            if self.leans:
+                x, log_slopes = leaning_hermite(x, skew)
+                log_weights = log_weights + log_slopes
         else:
             step = 4 * np.arcsinh(np.minimum((_REACH + np.abs(stray)) / spread, self.points / 2) / 2) / self.points
             t = step * (np.arange(self.points) - (self.points - 1) / 2)

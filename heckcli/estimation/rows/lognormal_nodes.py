@@ -9,16 +9,13 @@ import numpy as np
 from heckcli.arrays import Floats
 from heckcli.estimation.bivariate import legendre
 from heckcli.estimation.normal import log_cdf
-from heckcli.estimation.quadrature import hermite
+from heckcli.estimation.quadrature import hermite, leaning_hermite
 from heckcli.estimation.rows.poisson import LARGEST_LOG_MEAN
 
 # Above this slope (|ρ| > 0.85) the normal factor is nearly a step, which no Gauss-Hermite rule resolves.
 STEEP = 1.6
 _STEP_EDGES = (0.0, 6.0)  # where the step is half done, and done
 _NEGLIGIBLE = 23.0  # a fall in the log integrand
-# The hyperbola straightens some _BEND widths from the peak. A lean of _BEND / 3 would just cancel the third derivative;
-# a little more also suits the fourth.
-_BEND, _LEAN = 4.5, 1.8
 _MOST_MODE_STEPS = 60
 
 
@@ -57,10 +54,8 @@ class Integrand(NamedTuple):
         mode, spread, skew = self.peak()
         if rule.piecewise or abs(self.slope) > STEEP:
             return self._pieces(mode, rule.points)
-        # A small count's integrand is lopsided. Along a hyperbola that leans the same way, it looks nearly normal,
-        # and as many nodes give ten to a hundred times the accuracy.
-        lean, root = spread * np.tanh(_LEAN * skew), np.sqrt(z * z + _BEND**2)
-        return Nodes(mode + spread * z + lean * (root - _BEND), log_weights + np.log(spread + lean * (z / root)))
+        x, log_slopes = leaning_hermite(z, skew)
+        return Nodes(mode + spread * x, log_weights + log_slopes + np.log(spread))
 
     def _shape(self, e: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The log integrand less a constant, its slope, minus its curvature, and its third derivative."""
