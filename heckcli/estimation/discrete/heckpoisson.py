@@ -68,7 +68,7 @@ def _problem(sample: Sample) -> tuple[SelectionProblem, Floats]:
 
 
 def accurate_row(y: Floats, a: Floats, b: Floats, athrho: float, lnsigma: float, fineness: int = 1) -> Derivatives:
-    lopsided = lnsigma > -0.1 or abs(athrho) > 1
+    lopsided = lnsigma > 0.2 or abs(athrho) > 1
     rule = InnerRule(fineness * (13 if lopsided else 20), piecewise=lopsided)
     return _by_lnsigma(partial(selected_lognormal_row, y, a, b, athrho, rule=rule), lnsigma)
 

@@ -1,8 +1,9 @@
 """The panel models: what each one's rows are, and what it reports."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from heckcli.arrays import Floats, Indices
 from heckcli.estimation.panel import ATHTAU, SPREAD
 from heckcli.estimation.panel.factors import Factor, Index
 from heckcli.estimation.pooled import Argument
-from heckcli.estimation.rows import RowLikelihood
+from heckcli.estimation.rows import Derivatives, RowLikelihood
 from heckcli.estimation.rows.binary import selected_binary_row
 from heckcli.estimation.rows.linear import selected_linear_row
 from heckcli.estimation.rows.lognormal import lognormal_row, selected_lognormal_row
@@ -18,7 +19,12 @@ from heckcli.estimation.rows.lognormal_nodes import InnerRule
 from heckcli.estimation.rows.poisson import poisson_row
 from heckcli.estimation.rows.probit import probit_row
 
-_INNER_RULES = (*map(InnerRule, (6, 10, 16)), *(InnerRule(points, piecewise=True) for points in (14, 22, 36)))
+# Points on the log-normal's own integral, and the gamma above which they go on each of its pieces.
+_INNER_RULES = ((6, math.inf), (10, math.inf), (14, 1.4), (19, 1.4), (26, -1), (38, -1))
+
+
+def _by_rule(row: Callable[..., Derivatives], points: int, lopsided: float, *arguments: Any) -> Derivatives:
+    return row(*arguments, rule=InnerRule(points, piecewise=abs(arguments[-1]) > lopsided))
 
 
 class Family(NamedTuple):
@@ -53,7 +59,7 @@ _FAMILIES = {
     "probitre_poissonre": Family("count", [poisson_row], (), _plain("delta", "sigma", "rho", effect="sigma")),
     "probitre_plnre": Family(
         "count",
-        [partial(selected_lognormal_row, rule=rule) for rule in _INNER_RULES],
+        [partial(_by_rule, selected_lognormal_row, *rule) for rule in _INNER_RULES],
         (ATHTAU, SPREAD),
         _plain("delta", "sigma", "gamma", "rho", "tau", effect="sigma"),
     ),
@@ -71,7 +77,7 @@ _FAMILIES = {
 }
 _XTPOISSON_LOGNORMAL = Family(
     "count",
-    [partial(lognormal_row, rule=rule) for rule in _INNER_RULES],
+    [partial(_by_rule, lognormal_row, *rule) for rule in _INNER_RULES],
     (SPREAD,),
     _LNSIG2U | {"lngamma": ("gamma", "log")},
 )
