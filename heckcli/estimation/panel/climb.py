@@ -51,20 +51,21 @@ class Climber:
             raise EstimationError("the starting values are not feasible", "Give other ones in from(), or none.", 1400)
         self.trace = self.trace or [at.value]
         radius, unchecked, stalled, looseness, is_exact = 1.0, 0, False, self.looseness, True
+        left_from = None  # where the rules were checked for a runaway, which asks no more of them
         while True:
             step = self._step(at, params, free, radius)
             leaving = self._leaving(at, params, free)
             is_due = step.length < _NEAR / 2 or step.gain < 0.01 or stalled or leaving or unchecked >= _CHECK_EVERY
             if (
                 is_due
-                and (leaving or not self._is_on_ridge(params, step, radius))
+                and (params is not left_from if leaving else not self._is_on_ridge(params, step, radius))
                 and not self._is_checked(params, step)
             ):
                 # Far from a maximum, a rough rule gives the right direction.
                 is_far = step.length > _NEAR and step.gain > 1e-3 and radius > 0.01
                 far = min(max(30 * math.sqrt(step.gain), 10 if leaving else 2), 300) if is_far else 1
                 checked = self._check(at, params, free, looseness * far)
-                self.checked_at = None if is_far else params
+                self.checked_at, left_from = None if is_far else params, params if leaving else None
                 unchecked, was_stalled, stalled = 0, stalled, False
                 if checked is not at:
                     at, is_exact = checked, False

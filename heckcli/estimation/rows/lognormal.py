@@ -8,17 +8,20 @@ second ones' lower triangle line by line.
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import gammaln, log_ndtr, ndtr
+from scipy.special import gammaln
 
 from heckcli.arrays import Floats
-from heckcli.estimation.normal import LOG_ROOT_TWO_PI, log_density
+from heckcli.estimation.normal import LOG_ROOT_TWO_PI
 from heckcli.estimation.rows import Derivatives
 from heckcli.estimation.rows.limited import normal_row
 from heckcli.estimation.rows.linear import selected_linear_row
 from heckcli.estimation.rows.lognormal_nodes import STEEP, InnerRule, Integrand
-from heckcli.estimation.rows.poisson import LARGEST_LOG_MEAN, poisson_row
+from heckcli.estimation.rows.lognormal_terms import SelectedTerms, count_terms, projected_terms, selected_terms
+from heckcli.estimation.rows.poisson import poisson_row
 
 _CELLS = 64_000  # values times nodes in one step: near the cache, and long enough to keep NumPy busy
+_SLIGHT = 0.25  # a γ under which most counts are near enough to normal for projected_terms
+_MILD = 0.7  # a slope of u under which plain nodes do better than those
 _DEFAULT_RULE = InnerRule()
 # When γ²y passes this, the count pins its own log mean down.
 _PINNED = 100.0
@@ -30,7 +33,7 @@ def lognormal_row(y: Floats, b: Floats, gamma: float, rule: InnerRule = _DEFAULT
     """∫ Poisson(y; exp(b + γe)) φ(e) de"""
 
     def ordinary(y: Floats, b: Floats) -> Floats:
-        e, log_terms, mean = _count_terms(Integrand(y, b, gamma), rule)
+        e, log_terms, mean = count_terms(Integrand(y, b, gamma), rule)
         top = log_terms.max(axis=0)
         return _in_logs(top, _count_sums(np.exp(log_terms - top), e, y - mean, mean), 2)
 
@@ -56,19 +59,19 @@ def selected_lognormal_row(
     cosh, sinh = np.cosh(athrho), np.sinh(athrho)
 
     def ordinary(y: Floats, a: Floats, b: Floats, *place: Floats) -> Floats:
-        e, log_terms, mean = _count_terms(Integrand(y, b, gamma, cosh * a, sinh), rule, place)
-        u, residual = cosh * a + sinh * e, y - mean
-        # `edge` holds the terms with φ(u) in place of Φ(u).
-        if u.min() > -25:
-            top = log_terms.max(axis=0)
-            log_terms -= top
-            terms = np.exp(log_terms) * ndtr(u)
-            edge = np.exp(log_terms + log_density(u))
-        else:
-            log_whole = log_terms + log_ndtr(u)
-            top = log_whole.max(axis=0)
-            terms = np.exp(log_whole - top)
-            edge = np.exp(np.minimum(log_terms - top + log_density(u), 100))
+        return from_terms(y, a, selected_terms(Integrand(y, b, gamma, cosh * a, sinh), rule, place))
+
+    def slight(y: Floats, a: Floats, b: Floats) -> Floats:
+        near, found = projected_terms(Integrand(y, b, gamma, cosh * a, sinh), rule)
+        if near.all():
+            return from_terms(y, a, found)
+        lines = np.empty((15, len(y)))
+        lines[:, near], lines[:, ~near] = from_terms(y[near], a[near], found), ordinary(y[~near], a[~near], b[~near])
+        return lines
+
+    def from_terms(y: Floats, a: Floats, found: SelectedTerms) -> Floats:
+        e, mean, top, terms, edge = found
+        residual = y - mean
         total, by_b, by_gamma, b_b, gamma_b, gamma_gamma = _count_sums(terms, e, residual, mean)
         # u and its derivative in athrho are linear in e, so moments of e are enough.
         plain, with_residual = _moments(edge, e, 4), _moments(edge * residual, e, 3)
@@ -87,15 +90,8 @@ def selected_lognormal_row(
     pinning = (gamma / cosh) ** 2 if rule.adaptive and not place else 0
     if abs(sinh) > STEEP and rule.points <= _FEW_POINTS:
         pinning *= _SOONER
-    return _in_steps(ordinary, pinned, pinning, rule, 4, y, a, b, *place)
-
-
-def _count_terms(integrand: Integrand, rule: InnerRule, place: Sequence[Floats] = ()) -> tuple[Floats, Floats, Floats]:
-    """The nodes, and at each the log of its weight times y! Poisson(y), and the mean."""
-    e, log_weights = integrand.nodes(rule, place)
-    index = np.minimum(integrand.b + integrand.gamma * e, LARGEST_LOG_MEAN)
-    mean = np.exp(index)
-    return e, integrand.y * index - mean - 0.5 * e * e + log_weights, mean
+    is_slight = abs(gamma) < _SLIGHT and abs(sinh) > _MILD and rule.adaptive and not rule.piecewise and not place
+    return _in_steps(slight if is_slight else ordinary, pinned, pinning, rule, 4, y, a, b, *place)
 
 
 def _count_sums(terms: Floats, e: Floats, residual: Floats, mean: Floats) -> list[Floats]:
