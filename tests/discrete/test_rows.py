@@ -68,6 +68,15 @@ def test_lognormal_rows_match_a_dense_grid(athrho, gamma):
     assert selected_lognormal_row(y, a, b, athrho, gamma).value == pytest.approx(exact, abs=3e-3)
 
 
+@pytest.mark.parametrize("athrho", [0.5, -0.9, 1.5, -2.2, 4])
+@pytest.mark.parametrize("gamma", [0, 0.03, -0.2, 0.6])
+def test_the_quick_rules_agree_with_the_sure_one(athrho, gamma):
+    quick, sure = (selected_lognormal_row(COUNTS, A, B + 2, athrho, gamma, rule) for rule in (InnerRule(19), FINE))
+    assert quick.value == pytest.approx(sure.value, abs=1e-5)
+    assert np.array(quick.first) == pytest.approx(np.array(sure.first), rel=1e-4, abs=1e-4)
+    assert np.concatenate(quick.second) == pytest.approx(np.concatenate(sure.second), rel=2e-3, abs=2e-3)
+
+
 @pytest.mark.parametrize(
     ("row", "y", "arguments"),
     [

@@ -26,6 +26,7 @@ def assert_is_maximum(result, logliks):
         ("binary", 70, (2, 7), {"tau": 0.0}, "", 0.4),
         ("poisson", 50, (1, 7), {"effect": 0.5, "constants": (0, -1)}, "", 0.2),
         ("lognormal", 70, (2, 6), {"tau": 0.0, "rho": 0.0, "constants": (0, -1), "effect": 0.7}, "", 0.4),
+        ("lognormal", 70, (2, 6), {"tau": 0.8, "spread": 0.2, "effect": 0.3, "constants": (0, 0.5)}, "tau(.8)", 0.3),
         ("linear", 40, 6, {"delta": 3.0, "effect": 3.0}, "tau(.5)", 0.15),
         ("binary", 50, 6, {"delta": 2.5, "effect": 2.5}, "tau(.5)", 0.18),
         ("linear", 8, 40, {}, "", 0.18),

@@ -11,7 +11,7 @@ from heckcli.estimation.newton import Evaluation, Maximum, not_converged
 from heckcli.estimation.panel import ANGLE, ATHTAU, DELTA, LAMBDA, SPREAD
 from heckcli.estimation.panel.likelihood import PanelLikelihood
 from heckcli.estimation.panel.refinement import SCORES, refine
-from heckcli.estimation.panel.runaway import Runaway, is_on_plateau, running_position
+from heckcli.estimation.panel.runaway import Runaway, is_as_good_as_limit, is_on_plateau, running_position
 
 # The last step is taken unseen once it is this short, and its g'H⁻¹g this small. It leaves about 0.001 standard errors.
 _SHORT_STEP, _SMALL_GAIN = 1e-3, 0.05
@@ -92,6 +92,10 @@ class Climber:
                 radius, unchecked, self._iterations = min(3 * radius, 1), unchecked + 1, self._iterations + 1
                 self.trace.append(at.value)
                 continue
+            curvature = at.hessian[ATHTAU, ATHTAU] / self.unit
+            is_settled = is_exact and ATHTAU + len(params) in free and self._is_checked(params, step)
+            if is_settled and is_as_good_as_limit(params[ATHTAU], curvature, step.gain):
+                raise Runaway(ATHTAU, params, at.value)
             reach = float(np.abs(step.change / _longest_steps(params)).max())
             radius, stalled = min(radius, reach) / 4, stalled or step.gain < 100 or radius < 0.1
             if not is_exact:

@@ -47,7 +47,7 @@ def runaway_error(family: Family, sample: Sample, runaway: Runaway) -> Estimatio
     elif runaway.position == SPREAD:
         cause, hint = (
             f"the error of {outcome} vanishes",
-            "The regressors and the individual effect fit it almost exactly.",
+            f"The regressors and the individual effect fit it almost exactly, or one value of {outcome} dwarfs the rest.",
         )
     else:
         name = "selection" if runaway.position == DELTA else outcome

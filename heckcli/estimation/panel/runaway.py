@@ -41,6 +41,11 @@ def is_on_plateau(athtau: float, curvature: float) -> bool:
     return abs(athtau) > 2 and abs(curvature) < 1e-4
 
 
+def is_as_good_as_limit(athtau: float, curvature: float, gain: float) -> bool:
+    """For a climb that stalls near ±1. A maximum there would top the limit by an eighth of its curvature."""
+    return abs(athtau) > 2.8 and abs(curvature) < 0.04 and gain < 0.01
+
+
 def running_position(params: Floats, change: Floats, gain: float, gamma_is_slight: bool) -> int:
     """The position of a parameter that runs away, or 0. `change` is Newton's step, and `gain` its g'H⁻¹g."""
     if params[SPREAD] < _SMALLEST_LNSIGMA and change[SPREAD] < 0:

@@ -12,8 +12,9 @@ from heckcli.estimation.normal import log_cdf
 from heckcli.estimation.quadrature import hermite, leaning_hermite
 from heckcli.estimation.rows.poisson import LARGEST_LOG_MEAN
 
-# Above this slope (|ρ| > 0.85) the normal factor is nearly a step, which no Gauss-Hermite rule resolves.
-STEEP = 1.6
+# Above the first slope (|ρ| > 0.85) the normal factor needs more Gauss-Hermite nodes, or pieces of its own. Above the
+# second (|ρ| > 0.94) it is nearly a step, and only pieces will do.
+_BRISK, STEEP = 1.6, 2.8
 _STEP_EDGES = (0.0, 6.0)  # where the step is half done, and done
 _NEGLIGIBLE = 23.0  # a fall in the log integrand
 _MOST_MODE_STEPS = 60
@@ -46,14 +47,16 @@ class Integrand(NamedTuple):
 
     def nodes(self, rule: InnerRule, place: Sequence[Floats] = ()) -> Nodes:
         """`place`, a centre and a spread, puts Gauss-Hermite nodes there instead of adapting them."""
-        z, log_weights = (column[:, None] for column in hermite(rule.points))
+        is_plain = bool(place) or not rule.adaptive or not _BRISK < abs(self.slope) <= STEEP
+        points = rule.points if is_plain else round(rule.points * (1 + self.slope**2) / (1 + _BRISK**2))
+        z, log_weights = (column[:, None] for column in hermite(points))
         if not rule.adaptive:
             return Nodes(z + np.zeros(len(self.y)), log_weights)
         if place:
             return Nodes(place[0] + place[1] * z, log_weights + np.log(place[1]))
-        mode, spread, skew = self.peak()
         if rule.piecewise or abs(self.slope) > STEEP:
-            return self._pieces(mode, rule.points)
+            return self._pieces(self.peak()[0], rule.points)
+        mode, spread, skew = self.peak(is_rough=True)
         x, log_slopes = leaning_hermite(z, skew)
         return Nodes(mode + spread * x, log_weights + log_slopes + np.log(spread))
 
@@ -70,7 +73,7 @@ class Integrand(NamedTuple):
         third -= self.slope**3 * (curvature * (u + 2 * mills) + mills)
         return value + log_selected, slope + self.slope * mills, sharpness - self.slope**2 * curvature, third
 
-    def peak(self) -> tuple[Floats, Floats, Floats]:
+    def peak(self, is_rough: bool = False) -> tuple[Floats, Floats, Floats]:
         """The integrand's peak, its width there, and its log's third derivative in units of that width."""
         # Without selection the peak solves w exp(w) = γ² exp(b + γ²y); this is Winitzki's approximation to that w.
         variance = self.gamma**2
@@ -86,7 +89,7 @@ class Integrand(NamedTuple):
             _, slope, sharpness, third = self._shape(e)
             step = slope / sharpness
             e = e + (np.minimum(step, longest) if self.gamma > 0 else np.maximum(step, -longest))
-            if not (step * slope).max(initial=0) > (0.1 if abs(self.slope) <= STEEP else 1e-5):
+            if not (step * slope).max(initial=0) > (0.1 if is_rough or abs(self.slope) <= _BRISK else 1e-5):
                 break
         width = 1 / np.sqrt(sharpness)
         return e, width, third * width / sharpness
@@ -94,7 +97,7 @@ class Integrand(NamedTuple):
     def _pieces(self, mode: Floats, points: int) -> Nodes:
         low, high = self._range(mode)
         cuts = [low, mode, high]
-        if self.shift is not None and abs(self.slope) > STEEP:
+        if self.shift is not None and abs(self.slope) > _BRISK:
             cuts += [np.clip((edge - self.shift) / self.slope, low, high) for edge in _STEP_EDGES]
         edges = np.sort(cuts, axis=0)[:, None]
         widths = np.diff(edges, axis=0)
