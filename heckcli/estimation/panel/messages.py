@@ -45,10 +45,8 @@ def runaway_error(family: Family, sample: Sample, runaway: Runaway) -> Estimatio
         cause = f"tau, the correlation of the errors, runs to {tau_of(family, runaway.params):.0f}"
         hint = "Add a variable that affects only selection, or fix the correlation: notau or tau(#)."
     elif runaway.position == SPREAD:
-        cause, hint = (
-            f"the error of {outcome} vanishes",
-            f"The regressors and the individual effect fit it almost exactly, or one value of {outcome} dwarfs the rest.",
-        )
+        cause = f"the error of {outcome} vanishes"
+        hint = "The regressors and the individual effect fit it almost exactly, or one of its values dwarfs the rest."
     else:
         name = "selection" if runaway.position == DELTA else outcome
         cause = f"the individual effect on {name} grows without bound"
