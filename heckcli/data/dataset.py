@@ -138,6 +138,14 @@ def check_size(rows: float, variables: int, cause: str) -> None:
         raise DataError(f"{cause} would make {rows:,.15g} rows of {counted(variables, 'variable')}", limits, 901)
 
 
+class Whole(NamedTuple):
+    """What a group of by needs of all the data: lags can lie outside it, and messages number the rows of the whole."""
+
+    data: Dataset
+    rows: slice
+    shifted: Callable[[str, Shift], Floats]
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     variables: Mapping[str, Variable] = field(default_factory=dict)
@@ -150,7 +158,7 @@ class Dataset:
     sorted_by: tuple[str, ...] = ()
     characteristics: tuple[tuple[str, str], ...] = ()  # those of _dta, other than notes and xtset's
     abbreviates: bool = True  # False after set varabbrev off
-    shifted: Callable[[str, Shift], Floats] | None = None  # in one group of by, whose lags can lie outside it
+    whole: Whole | None = None  # of which these rows are one group of by
 
     @property
     def rows(self) -> int:
@@ -179,8 +187,16 @@ class Dataset:
     def numeric(self, name: str) -> Floats:
         variable = self[name]
         if variable.is_text:
-            raise text_variable_error(self.resolve(name), variable.values)
+            raise self.text_error(name)
         return variable.values
+
+    def text_error(self, name: str) -> DataError:
+        """Names the cell that keeps a variable from being numeric."""
+        return text_variable_error(self.resolve(name), (self.whole.data if self.whole else self)[name].values)
+
+    def row_number(self, row: int) -> int:
+        """As a message gives it."""
+        return row + 1 + (int(self.whole.rows.start) if self.whole else 0)
 
     def refuse_stray_words(self, name: str) -> None:
         """For a use that text allows too, but with another outcome than numbers would have."""

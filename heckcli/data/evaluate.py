@@ -12,7 +12,6 @@ from heckcli.data.dataset import Dataset
 from heckcli.data.functions import find_function
 from heckcli.data.groups import Runs
 from heckcli.data.missing import blank, comparable, computed, missing_value
-from heckcli.data.numerals import text_variable_error
 from heckcli.data.repeats import Column, expanded, once_each, picked
 from heckcli.data.series import shifted
 from heckcli.errors import DataError, UsageError
@@ -155,7 +154,7 @@ class Evaluator:
 
     def _mismatch(self, text: Expression) -> DataError:
         if name := self._source(text):
-            return text_variable_error(name, self.data[name].values)
+            return self.data.text_error(name)
         return DataError("type mismatch: text is used where a number is needed", "Convert it with real().", 109)
 
     def _source(self, node: Expression) -> str | None:

@@ -1,11 +1,31 @@
-"""Stretches of rows as datasets of their own, each at a cost that does not depend on the size of the whole."""
+"""The groups of by: their headings, and their rows as datasets whose cost does not depend on the size of the whole."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from heckcli.data.dataset import Dataset, Variable
+from heckcli.arrays import Indices, Mask
+from heckcli.data.dataset import Dataset, Variable, Whole
+from heckcli.data.groups import first_rows, group_codes
 from heckcli.data.series import shifted
+from heckcli.data.value_texts import value_texts
+
+
+def headings(data: Dataset, names: Sequence[str], rows: Indices) -> list[str]:
+    """Of the groups that these rows are in, such as `city = 1, region = North`."""
+    texts = zip(*(value_texts(data, data[name], data[name].values[rows]) for name in names), strict=True)
+    return [", ".join(f"{name} = {value}" for name, value in zip(names, values, strict=True)) for values in texts]
+
+
+def rows_headed(data: Dataset, heading: str) -> Mask | None:
+    """None unless exactly one group has this heading: labels can be shared, and formats round."""
+    names = re.findall(r"(?:^|, )(\w+) = ", heading)
+    if not names or not all(name in data.variables for name in names):
+        return None
+    codes = group_codes(*data.keys(names))
+    found = headings(data, names, first_rows(codes))
+    return codes == found.index(heading) if found.count(heading) == 1 else None
 
 
 class Parts:
@@ -13,12 +33,11 @@ class Parts:
         self._data, self._shifted = data, cache(partial(shifted, data))
 
     def __getitem__(self, rows: slice) -> Dataset:
-        """Its lags and leads are those of the whole."""
         return replace(
             self._data,
             variables=_Variables(self._data.variables, rows),
             row_ids=self._data.row_ids[rows],
-            shifted=lambda name, shift: self._shifted(name, shift)[rows],
+            whole=Whole(self._data, rows, self._shifted),
         )
 
 

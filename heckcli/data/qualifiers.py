@@ -31,12 +31,15 @@ def span_slice(span: str, rows: int) -> slice:
 def weight_values(evaluator: Evaluator, weight: Weight, rows: Mask) -> Floats:
     """One weight per row of the dataset, checked on `rows`. The caller drops rows with missing or zero weights."""
     values = evaluator.numbers(weight.expression)
+
+    def first_of(faulty: Mask) -> str:
+        row = int(faulty.argmax())
+        return f"{weight.expression} is {values[row]:g} in row {evaluator.data.row_number(row)}"
+
     if (negative := rows & (values < 0)).any():
-        row = int(negative.argmax())
-        raise DataError(f"negative weights: {weight.expression} is {values[row]:g} in row {row + 1}", code=402)
+        raise DataError(f"negative weights: {first_of(negative)}", code=402)
     if weight.kind == "fweight" and (fractional := rows & (values > np.floor(values))).any():
-        row = int(fractional.argmax())
-        message = f"frequency weights must be whole numbers: {weight.expression} is {values[row]:g} in row {row + 1}"
+        message = f"frequency weights must be whole numbers: {first_of(fractional)}"
         raise DataError(message, "Sampling weights are written [pweight=...].", 401)
     return values
 

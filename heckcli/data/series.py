@@ -36,8 +36,8 @@ def timeline(data: Dataset, panel: Panel) -> Timeline:
 
 
 def shifted(data: Dataset, name: str, shift: Shift) -> Floats:
-    if data.shifted:
-        return data.shifted(name, shift)
+    if data.whole:
+        return data.whole.shifted(name, shift)[data.whole.rows]
     panel = data.panel
     if panel is None or panel.time is None:
         raise DataError("time variable not set", "Declare it first: xtset id time", 111)

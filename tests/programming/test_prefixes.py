@@ -175,3 +175,42 @@ def test_a_lacking_data_command_names_its_substitute():
     done = run("--skip-unsupported", "sysuse mroz; xtile q = wage, nq(4)")
     assert done.status == 2
     assert "cut(x), group(4)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("regress x [fweight=w]", "w is -1 in row 5"),
+        ("summarize x [fweight=abs(w)^0.5]", "is 1.41421 in row 6"),
+        ("regress x s", 'row 6 holds "unknown"'),
+        ("summarize x [aweight=s]", 'row 6 holds "unknown"'),
+    ],
+)
+def test_errors_under_by_number_the_rows_of_all_the_data(command, message):
+    columns = {"g": [1, 1, 1, 2, 2, 2], "x": range(6), "w": [1, 1, 1, 1, -1, 2], "s": [1, 2, 4, 3, 1, "unknown"]}
+    assert message in refusal(f"by g: {command}", 1, pd.DataFrame(columns))
+
+
+def test_a_saved_fit_under_by_keeps_to_its_group():
+    load = 'sysuse mroz; generate kind = cond(age > 42, "older, or so", ""); label define c 1 Town; label values city c'
+    output(f"{load}; save wages")
+    assert run("--json", "fits.json", "use wages; bysort city kind: probit inlf educ if age < 55").status == 0
+    for number, group in ((1, "!city & age <= 42"), (4, "city & age > 42")):
+        saved = results(f"use wages; estimates use fits.json, number({number}); margins, dydx(educ)")[-1]
+        direct = results(f"use wages; probit inlf educ if age < 55 & {group}; margins, dydx(educ)")[-1]
+        assert (saved["n"], saved.notes) == (direct["n"], {})
+        assert saved.b == pytest.approx(direct.b)
+
+
+@pytest.mark.parametrize(
+    ("condition", "change", "message"),
+    [
+        ("if _n < 99", "", "by their place"),
+        ("", "drop city", "not one group"),
+        ("", 'label define c 0 "1"; label values city c', "not one group"),
+    ],
+)
+def test_a_saved_fit_under_by_is_refused_rows_that_are_in_doubt(condition, change, message):
+    output(f"bysort city (age): regress hours educ {condition}; estimates save fit", MROZ)
+    assert message in refusal(f"estimates use fit; {change}; margins", 1, MROZ)
+    output(f"estimates use fit; {change}; margins if age < 40, noesample", MROZ)

@@ -13,7 +13,6 @@ from heckcli.commands.preparation.columns import placed
 from heckcli.data.dataset import Dataset, Variable, check_size
 from heckcli.data.evaluate import Evaluator, as_array
 from heckcli.data.missing import blank, differs, is_missing
-from heckcli.data.numerals import text_variable_error
 from heckcli.data.qualifiers import qualifying_rows
 from heckcli.data.repeats import Coded, Column, picked
 from heckcli.data.storage import FLOAT_BOUND, promoted, stored_as
@@ -98,7 +97,7 @@ def _replacements(
     evaluator.active = rows
     new = evaluator.column(source) if old.dtype == object else evaluator.numbers(source)
     if new.dtype != old.dtype:
-        raise DataError(f"type mismatch: {text_variable_error(name, old).message}", "Text goes in quotes.", 109)
+        raise DataError(f"type mismatch: {evaluator.data.text_error(name).message}", "Text goes in quotes.", 109)
     cascaded = cascade.run(parse_expression(source), rows, store)
     return np.where(rows, new, old) if cascaded is None else cascaded
 

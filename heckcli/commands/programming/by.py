@@ -8,8 +8,7 @@ from heckcli.commands.declaration import Call, Command, parse_call
 from heckcli.commands.programming.dispatch import all_or_nothing, names_estimator
 from heckcli.commands.registry import find_command, handler_of
 from heckcli.data.groups import Runs
-from heckcli.data.parts import Parts
-from heckcli.data.value_texts import value_texts
+from heckcli.data.parts import Parts, headings
 from heckcli.errors import DataError, HeckError, UsageError
 from heckcli.language.options import parse_options
 from heckcli.language.scanning import excerpt, partition_outside
@@ -68,9 +67,8 @@ def _repeat(session: Session, command: Command, call: Call, keeps_going: bool) -
     if not data.rows:
         raise DataError("no observations", code=2000)
     runs, parts, failures = Runs(data.columns(call.by), data.rows), Parts(data), []
-    texts = zip(*(value_texts(data, data[name], data[name].values[runs.starts]) for name in call.by), strict=True)
-    for start, end, values in zip(runs.starts, runs.starts + runs.sizes, texts, strict=True):
-        heading = ", ".join(f"{name} = {value}" for name, value in zip(call.by, values, strict=True))
+    ends = runs.starts + runs.sizes
+    for start, end, heading in zip(runs.starts, ends, headings(data, call.by, runs.starts), strict=True):
         session.console.print(f"\n{'-' * 78}\n-> {heading}")
         session.data, session.estimates = parts[start:end], estimates  # Every group sees the same e(sample).
         try:
@@ -91,7 +89,7 @@ def _repeat(session: Session, command: Command, call: Call, keeps_going: bool) -
 
 
 def _name_group(session: Session, first: int, heading: str) -> None:
-    """As e(by), so that the JSON tells the groups' results apart."""
+    """As e(by), which tells the groups' results apart, and finds a saved fit's rows again."""
     for position, result in enumerate(session.results[first:], first):
         session.results[position] = named = result._replace(macros={**result.macros, "by": heading})
         if session.estimates and session.estimates.result is result:
