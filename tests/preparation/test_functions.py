@@ -163,6 +163,7 @@ def test_display_formats(value, display, text):
         ("upper(1)", 1, "argument 1 of upper() must be text"),
         ('cond(1, "a", 2)', 1, "r(109)"),
         ('regexm("a", "(")', 2, "invalid regular expression"),
+        ('regexm("a", "[:digit:]")', 2, "Write [[:digit:]]"),
         ('regexm("a", "((a{1000}){1000}){1000}")', 2, "more than 100,000 repeats"),
         ('date("1", "XYZ")', 2, "invalid date mask"),
         ("td(31feb2000)", 2, "cannot read the date"),
@@ -209,3 +210,10 @@ def test_a_hopeless_search_is_given_up(monkeypatch, call):
 
 def test_named_classes():
     holds("", 'regexr("ab12", "[[:alpha:]]+", "") == "12"', data=pd.DataFrame({"x": [1]}))
+
+
+@pytest.mark.parametrize("pattern", ["a{e}", "{id}", "b{s}|{d}", "a{2}", "a{,1}b", r"\{e}", "[{]i", "a{1", r"\\{d}"])
+def test_braces_are_plain_unless_they_hold_a_count(pattern):
+    frame = pd.DataFrame({"s": ["xa{e}", "{id}", "aab", "b{s}", "a{1", "\\{d}", "c"], "pattern": pattern})
+    frame["expected"] = [re.sub(pattern, "X", text) for text in frame.s]
+    holds("", 'ustrregexra(s, pattern, "X") == expected', data=frame)

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
 MOST_SEARCH_SECONDS = 3
 MOST_REPEATS = 100_000  # Compiling writes a count such as {500} out.
+# An escape, or a brace that opens no count. The library would take the {e} or {d} of a template for a fuzzy match.
+_ESCAPE_OR_BRACE = regex.compile(r"(?s)(\\[NpP]\{[^}]*\}|\\.)|\{(?![0-9]+\}|[0-9]*,[0-9]*\})")
+# A named class on its own, which would stand for the letters of its name, or else an escape or a set.
+_BARE_CLASS = regex.compile(r"(?s)(\[:[a-z]+:\])|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^]])*+\]?")
 
 
 @lru_cache(maxsize=64)
@@ -28,8 +32,10 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
     of_groups = math.prod(count for close, count in counts if close)
     if of_groups * max(sum(count for close, count in counts if not close), 1) > MOST_REPEATS:
         raise UsageError(f"the counts in {excerpt(pattern)} come to more than {MOST_REPEATS:,} repeats", "Use + or *.")
+    if named := next(filter(None, _BARE_CLASS.findall(pattern)), None):
+        raise UsageError(f"a named class belongs inside brackets: {excerpt(pattern)}", f"Write [{named}].")
     try:
-        return regex.compile(pattern)
+        return regex.compile(_ESCAPE_OR_BRACE.sub(lambda found: found[1] or r"\{", pattern))
     except (regex.error, OverflowError, RecursionError, ValueError) as error:
         raise UsageError(f"invalid regular expression {excerpt(pattern)}: {error}") from None
 
