@@ -6,9 +6,7 @@ from scipy.special import log_ndtr
 from tests.benchmarks.harness import HECKCLI, Figure, best_seconds, costs
 from tests.panel.simulation import COMMANDS, EQUATIONS, simulate
 
-PEOPLE, PERIODS = 5_000, 10
-# The log-normal model would take minutes at the size of the others.
-MANY_PEOPLE = {"linear": 100_000, "binary": 100_000, "poisson": 100_000, "lognormal": 15_000}
+PEOPLE, MANY_PEOPLE, PERIODS = 5_000, 100_000, 10
 TARGETS = {"linear": 8, "binary": 16, "poisson": 8, "lognormal": 80}
 START_UP = [*HECKCLI, "sysuse mroz; probit inlf age"]
 
@@ -27,9 +25,9 @@ def measure(folder):
     for kind, target in TARGETS.items():
         times = f"{seconds[kind]:.2f} s, {one_pass:.3f} s"
         yield Figure(f"{COMMANDS[kind]}, 5,000 x 10: passes", seconds[kind] / one_pass, times, at_most=target)
-    for kind, people in MANY_PEOPLE.items():
-        (large,) = costs(command(kind, people, folder), folder=folder, repeats=1)
-        name, own = f"{COMMANDS[kind]}, {people:,} x 10", large.seconds - start_up.seconds
-        growth, times = own / seconds[kind] * PEOPLE / people, f"{own:.1f} s, {seconds[kind]:.2f} s"
+    for kind in TARGETS:
+        (large,) = costs(command(kind, MANY_PEOPLE, folder), folder=folder, repeats=1)
+        name, own = f"{COMMANDS[kind]}, {MANY_PEOPLE:,} x 10", large.seconds - start_up.seconds
+        growth, times = own / seconds[kind] * PEOPLE / MANY_PEOPLE, f"{own:.1f} s, {seconds[kind]:.2f} s"
         yield Figure(f"{name}: time for each person over that at 5,000", growth, times, at_most=1.25)
         yield Figure(f"{name}: megabytes", large.megabytes, f"{large.megabytes:.0f} MB", at_most=600)

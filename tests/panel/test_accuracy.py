@@ -111,6 +111,16 @@ def test_posterior_means_and_deviations(kind):
     assert deviations == pytest.approx(scales * np.sqrt(margins @ grid**2 - (margins @ grid) ** 2), abs=1e-4)
 
 
+@pytest.mark.parametrize("truth", [{}, {"delta": 2.5, "effect": 2.0}])
+def test_a_poll_settles_on_the_same_maximum(monkeypatch, truth):
+    frame, command = simulate("poisson", 5_000, 4, 3, **truth), f"probitre_poissonre {EQUATIONS}"
+    monkeypatch.setattr("heckcli.estimation.panel.refinement._MANY_PEOPLE", 200)
+    polled = fit(command, frame)
+    fine = fit(f"{command} intpoints(32)", frame)
+    assert polled["loglik"] == pytest.approx(fine["loglik"], abs=0.01)
+    assert max(abs(polled.b[name] - fine.b[name]) / fine.se[name] for name in fine.b) < 0.01
+
+
 def test_the_coarsest_inner_rule_has_the_curvature_of_large_counts_when_tau_is_high():
     y = np.array([20.0, 100.0, 300.0])
     coarse, *_, fine = (

@@ -15,6 +15,8 @@ from heckcli.estimation.panel.likelihood import PanelLikelihood
 _LOGLIK, _ESTIMATE, _VARIANCE = 0.003, 0.002, 0.004
 # People's errors may cancel, but not from more than this many times the allowance.
 _MOST_CANCELLATION = 20
+# Among this many people, a poll says whether a rule that was just raised is now enough.
+_MANY_PEOPLE, _POLL_STEP = 16_000, 20
 # A standard error above 5 on the internal scale says that nothing is known, and needs no digits.
 _LEAST_INFORMATION = 0.04
 SCORES = slice(1, DELTA)  # among a person's figures
@@ -49,18 +51,24 @@ def raise_levels(
         if len(lowered := np.flatnonzero(own[axis] != levels[axis, likelihood.people])):
             figures[lowered] = measure(likelihood.people[lowered], own[:, lowered])
         spent: Floats | float = 0.0
-        share = 0.5
+        share, earlier = 0.5, np.zeros(0)
         while len(active):
             people, finer = likelihood.people[active], own[:, active]
             finer[axis] += 1
-            measured = measure(people, finer)
+            measured, rest = np.empty((len(active), figures.shape[1])), np.ones(len(active), dtype=bool)
+            if summed and len(earlier) >= _MANY_PEOPLE:
+                some, represented = _poll(earlier)
+                measured[some], rest[some] = measure(people[some], finer[:, some]), False
+                if _settles_all(gaps_of(people[some], measured[some] - figures[active[some]]), represented, spent):
+                    break
+            measured[rest] = measure(people[rest], finer[:, rest])
             gaps = gaps_of(people, measured - figures[active])
             settled = _affordable(gaps, spent, share) if summed else np.linalg.norm(gaps, axis=1) <= 1
             spent, share = spent + gaps[settled].sum(axis=0), min(share + 0.125, 1)
             own[:, active[~settled]], figures[active[~settled]] = finer[:, ~settled], measured[~settled]
             ended = ~settled & (finer[axis] == top)
             excess += float(np.linalg.norm(gaps[ended].sum(axis=0)))
-            active = active[~settled & ~ended]
+            active, earlier = active[~settled & ~ended], np.linalg.norm(gaps[~settled & ~ended], axis=1)
         levels[:, likelihood.people] = own
     return Refined(levels, figures, excess)
 
@@ -93,6 +101,22 @@ def refine(likelihood: PanelLikelihood, params: Floats, free: Indices, unit: flo
 
 def _figures(integrals: Integrals) -> Floats:
     return np.column_stack([integrals.values, integrals.scores, integrals.curvatures])
+
+
+def _poll(earlier: Floats) -> tuple[Indices, Floats]:
+    """Some of many people who have been compared before, and how many each stands for.
+
+    All of those whose `earlier` gap was largest are asked, and an even sample of the others.
+    """
+    order, largest = np.argsort(-earlier, kind="stable"), len(earlier) // _POLL_STEP
+    ranks = np.append(np.arange(largest), np.arange(largest, len(order), _POLL_STEP))
+    return order[ranks], np.diff(ranks, append=len(order)).astype(np.float64)
+
+
+def _settles_all(gaps: Floats, represented: Floats, spent: Floats | float) -> bool:
+    """Whether everyone's gaps fit the allowance, with three standard errors of the poll to spare."""
+    error = np.sqrt(represented * (represented - 1) @ (gaps * gaps).sum(axis=1))
+    return bool(_affordable(gaps * represented[:, None], spent, 1 - 3 * error).all())
 
 
 def _affordable(gaps: Floats, spent: Floats | float, share: float) -> Mask:
