@@ -4,7 +4,7 @@ import statsmodels.formula.api as smf
 from scipy.stats import norm
 
 from tests.effects.models import COMMANDS, data_after, frame
-from tests.support import fit, refusal, run
+from tests.support import fit, output, refusal, run
 
 
 def close(expected):
@@ -146,3 +146,8 @@ def test_heckmans_scores_give_its_outer_product_covariance():
     assert np.linalg.inv(scores.T @ scores) == close(fit(f"{model} vce(opg)", frame())["vcov"]["matrix"])
     assert list(after["first"]) == list(after.s1)
     assert "scores is not a statistic" in refusal(f"{model} twostep; predict s*, scores", 2, frame())
+
+
+def test_scores_are_missing_where_no_row_is_wanted_or_selection_is_unknown():
+    script = "sysuse mroz; heckman lwage educ, select(inlf = educ age); replace inlf = . in 1; replace lwage = . in 2"
+    output(f"{script}; predict s*, scores; assert missing(s2) == (_n < 3); predict t* if 0, scores; assert missing(t1)")
