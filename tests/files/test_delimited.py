@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -322,3 +323,8 @@ def test_rows_that_end_early_give_the_data_of_full_rows(ending, oddity):
     first = FILLER + 2 + oddity.count("\n")
     seen = loaded(data=short, warns=f"{3 * n:,} rows of short.csv, first on line {first}, end early")
     pd.testing.assert_frame_equal(seen, loaded(data=text_file(full), warns=""))
+
+
+def test_spaces_do_not_fill_the_short_rows_of_a_tab_separated_file():
+    Path("pay.txt").write_text("id\tname\twage\tbonus\n1\tAnn\t9\t2\n2\tBob, Jr\t8\n3\tCy Ray\t7\n4\tDi Lee\t6\n")
+    output('import delimited pay.txt; assert wage == 10 - id & missing(bonus) == (id > 1); assert name[2] == "Bob, Jr"')

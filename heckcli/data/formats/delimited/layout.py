@@ -150,7 +150,8 @@ def _delimiter(lines: list[str]) -> str:
         return candidates[0]
     # A delimiter that does not occur stands for a single column.
     absent = next((mark for mark in _DELIMITERS if mark not in candidates), "\t")
-    scores = {mark: _plausibility(Dialect(mark), lines) for mark in (*candidates, absent, " ")}
+    spaces = () if all("\t" in line for line in lines) else (" ",)  # Between tabs, a space is part of the text.
+    scores = {mark: _plausibility(Dialect(mark), lines) for mark in (*candidates, absent, *spaces)}
     return max(scores, key=scores.__getitem__)
 
 
