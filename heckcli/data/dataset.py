@@ -6,13 +6,14 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, takewhile
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from heckcli.arrays import AnyArray, Floats, Indices, Mask
 from heckcli.data.groups import sort_order
-from heckcli.data.missing import is_missing, missing_name, pick
+from heckcli.data.missing import Vetted, is_missing, missing_name, pick
 from heckcli.data.names import expand_pattern, resolve_name
 from heckcli.data.numerals import text_variable_error
 from heckcli.data.repeats import Column, expanded, occurring, once_each, picked
@@ -28,12 +29,15 @@ _id_ranges = count()
 class Cells:
     """A column's values: float64, or an object array of str. They may be decoded from the file on first use."""
 
-    def __init__(self, source: Column | Callable[[], Column]) -> None:
+    reach = inf  # as in Vetted, once they are decoded
+
+    def __init__(self, source: Column | Callable[[], Column | Vetted]) -> None:
         self._source = source
 
     def stored(self) -> Column:
         if callable(self._source):
-            self._source = self._source()
+            decoded = self._source()
+            self._source, self.reach = decoded if isinstance(decoded, Vetted) else (decoded, inf)
         return self._source
 
     @cached_property
@@ -51,6 +55,7 @@ class _Picked(Cells):
         if self.pending:
             origin, rows = self.pending
             self._source, self.pending = picked(origin.stored(), rows), None
+            self.reach = origin.reach
         return super().stored()
 
 

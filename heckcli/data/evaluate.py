@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import cached_property, partial
+from math import inf
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,7 +12,7 @@ from heckcli.arrays import AnyArray, Floats, Indices, Mask
 from heckcli.data.dataset import Dataset
 from heckcli.data.functions import find_function
 from heckcli.data.groups import Runs
-from heckcli.data.missing import blank, comparable, computed, missing_value
+from heckcli.data.missing import SMALLEST_MISSING, blank, comparable, computed, missing_value
 from heckcli.data.repeats import Column, expanded, once_each, picked
 from heckcli.data.series import shifted
 from heckcli.errors import DataError, UsageError
@@ -133,15 +134,32 @@ class Evaluator:
                 operand = self._numeric(node.operand)
                 return as_array(operand == 0 if node.operator == "!" else binary(node.operator, np.array(0.0), operand))
             case syntax.Chain():
-                result = self._value(node.first)
-                for symbol, following in node.rest:
-                    other = self._value(following)
-                    if (result.dtype == object) != (other.dtype == object):
-                        raise self._mismatch(following if other.dtype == object else node.first)
-                    if other.dtype == object:
-                        self._refuse_stray_words(node.first, following)
-                    result = once_each(partial(binary, symbol), result, other)
-                return result
+                return self._chain(node)[0]
+
+    def _chain(self, node: syntax.Chain) -> tuple[Column, float]:
+        result, reach = self._operand(node.first)
+        for symbol, following in node.rest:
+            other, other_reach = self._operand(following)
+            if (result.dtype == object) != (other.dtype == object):
+                raise self._mismatch(following if other.dtype == object else node.first)
+            if other.dtype == object:
+                self._refuse_stray_words(node.first, following)
+            reach = reach + other_reach if symbol in "+-" else reach * other_reach if symbol == "*" else inf
+            if reach < SMALLEST_MISSING / 2:
+                result = np.asarray(ARITHMETIC[symbol](result, other))
+            else:
+                result, reach = once_each(partial(binary, symbol), result, other), inf
+        return result, reach
+
+    def _operand(self, node: Expression) -> tuple[Column, float]:
+        """The values and their reach, as in Vetted."""
+        if isinstance(node, syntax.Chain):
+            return self._chain(node)
+        values = self._value(node)
+        if isinstance(node, syntax.Number):
+            return values, abs(node.value)
+        name = self.variable_named(node) if values.ndim else None
+        return values, self.data[name].cells.reach if name and self.data[name].stored is values else inf
 
     def _numeric(self, node: Expression) -> Floats:
         values = self.value(node)

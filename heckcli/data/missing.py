@@ -1,6 +1,7 @@
 """Stata's 27 missing values, held as NaNs whose lowest bits number the letter: 0 for `.`, 1 for `.a` and so on."""
 
 import struct
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,14 @@ MISSING_VALUES = (np.array(np.nan).view(np.uint64) + np.arange(len(LETTERS), dty
 # Stata's own codes: every number lies below them.
 SMALLEST_MISSING = 2.0**1023
 _CODE_STEP = 2.0**1011
+USUAL_REACH = 2.0**127
+
+
+class Vetted(NamedTuple):
+    """Numbers with what their reader saw of them in passing, which spares arithmetic the checks of `computed`."""
+
+    values: Floats
+    reach: float  # no number is larger in size; infinite if there may be one of .a to .z
 
 
 def missing_value(letter: str) -> np.float64:

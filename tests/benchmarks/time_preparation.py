@@ -38,7 +38,7 @@ def measure(folder):
     session.run(f'quietly use "{main}"')
     loaded = session.data
 
-    def seconds(command):
+    def seconds(command, repeats=3):
         def work():
             session.data = loaded if command in text_steps else loaded.without(("state", "firm"))
             with redirect_stdout(io.StringIO()):
@@ -46,7 +46,7 @@ def measure(folder):
                     session.run(step)
             return [variable.stored for variable in session.data.variables.values()]
 
-        return best_seconds(work, 3)
+        return best_seconds(work, repeats)
 
     def merged(path, key, kind):
         return frame.merge(pd.read_stata(path), "outer", key, indicator=True, validate=kind)
@@ -78,11 +78,17 @@ def measure(folder):
             lambda: pd.DataFrame({"x1": frame.x1, "s": with_text.firm.str.upper()}).to_parquet(saved)
         ),
     }
-    for command, in_pandas in (steps | text_steps).items():
-        ours, theirs = seconds(command), best_seconds(in_pandas, 3)
+
+    def compared(command, in_pandas, target=1.5):
+        repeats = 3 if best_seconds(in_pandas, 1) > 0.02 else 15
+        ours, theirs = seconds(command, repeats), best_seconds(in_pandas, repeats)
         name = f"`{command.replace(f'{folder}{os.sep}', '')}` over pandas, {ROWS:,} rows"
-        detail = f"{1000 * ours:.1f} ms and {1000 * theirs:.1f} ms"
-        yield Figure(name, ours / theirs, detail, at_most=1.5)
+        return Figure(name, ours / theirs, f"{1000 * ours:.1f} ms and {1000 * theirs:.1f} ms", at_most=target)
+
+    for command, in_pandas in (steps | text_steps).items():
+        yield compared(command, in_pandas)
+    # Texts that never repeat are Python strings, which cannot match Arrow's buffers.
+    yield compared("generate z = string(id)", lambda: frame.id.astype(str), target=None)
     tenth, whole = (seconds(f"replace x2 = .5 * x2[_n-1] + x3 in 2/{rows}") for rows in (ROWS // 10, ROWS))
     name = f"A cascading `replace`, {ROWS:,} rows over a tenth of them"
     yield Figure(name, whole / tenth, f"{whole:.2f} s and {tenth:.2f} s", at_most=12)

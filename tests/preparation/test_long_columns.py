@@ -91,3 +91,15 @@ def test_rare_letters_and_overflows_become_missing():
         keep in 599998
     """
     assert after(script).iloc[0].tolist() == [599998, 1199996, -1, np.sqrt(599995)]
+
+
+@pytest.mark.parametrize(
+    "reload", ["save a.dta; use a.dta", "save a.parquet; use a.parquet", "outsheet using a.csv, comma; use a.csv"]
+)
+def test_what_a_reader_vouches_for_hides_no_letter_or_overflow(reload):
+    script = f"""set obs 3; generate plain = cond(_n == 3, ., 1e15); generate lettered = cond(_n == 1, .b, 1)
+        generate huge = cond(_n == 2, -6e307, 1); {reload}, clear; sort plain
+        assert plain + lettered == . in 1; assert huge + huge == . in 2; assert plain * 1e293 == .
+        assert (plain * 1e200) * (plain * 1e90) == .; assert 0 * 1e999 + plain == .
+        generate sum = 2 * plain - plain + .5"""
+    assert_same(after(script)["sum"], [1e15 + 0.5, 1e15 + 0.5, np.nan])

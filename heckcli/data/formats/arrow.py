@@ -11,6 +11,7 @@ from heckcli.arrays import AnyArray, Floats, Mask
 from heckcli.data.dataset import Cells
 from heckcli.data.formats.source import Source
 from heckcli.data.formats.text import decode_cells, decode_text
+from heckcli.data.missing import Vetted
 from heckcli.data.repeats import Coded, Column, expanded
 
 _BLOCK_BYTES = 1 << 24
@@ -73,14 +74,14 @@ def release_memory(rows: int) -> None:
         pa.default_memory_pool().release_unused()
 
 
-def lazy_floats(column: pa.ChunkedArray) -> Cells:
-    """Converted on first use."""
+def lazy_floats(column: pa.ChunkedArray, reach: float) -> Cells:
+    """Converted on first use. `reach` is as in Vetted."""
     held = [column]
 
-    def convert() -> Floats:
+    def convert() -> Vetted:
         values = floats(held.pop())
         release_memory(len(values))
-        return values
+        return Vetted(values, reach)
 
     return Cells(convert)
 

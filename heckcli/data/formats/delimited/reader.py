@@ -158,7 +158,10 @@ class _Table:
             del sizes[i]
         for i, column in self._as_text([i for i in typed if i not in sizes]).items():
             self.columns[i] = column
-        return {i: Variable(arrow.lazy_floats(self.columns[i]), format=whole_format(size)) for i, size in sizes.items()}
+        return {
+            i: Variable(arrow.lazy_floats(self.columns[i], size), format=whole_format(size))
+            for i, size in sizes.items()
+        }
 
     def _with_late_zeros(self, positions: list[int]) -> list[int]:
         """Of the columns that may hold codes, those whose leading zeros all lie below the sample."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 # pyarrow.parquet exports this class too, but first loads every cloud file system, which takes 50 ms.
 from pyarrow._parquet import ParquetReader
 
-from heckcli.arrays import AnyArray, Floats
+from heckcli.arrays import AnyArray
 from heckcli.data.calendar import MILLISECONDS_A_DAY
 from heckcli.data.dataset import Cells, Dataset, Panel, Variable, new_row_ids
 from heckcli.data.formats import arrow
@@ -20,7 +20,7 @@ from heckcli.data.formats.columns import typed_columns, whole_format
 from heckcli.data.formats.parquet import METADATA_KEY, UNIX_EPOCH_DAY
 from heckcli.data.formats.source import Source
 from heckcli.data.headings import variable_names
-from heckcli.data.missing import LETTERS, MISSING_VALUES, SMALLEST_MISSING, pick
+from heckcli.data.missing import LETTERS, MISSING_VALUES, SMALLEST_MISSING, USUAL_REACH, Vetted, pick
 from heckcli.data.numerals import EXACT_INTEGERS, Numerals
 from heckcli.data.storage import NUMERIC_TYPES, WHOLE_RANGES
 from heckcli.errors import counted
@@ -83,17 +83,19 @@ def _warn_of(source: Source, name: str, text: str) -> None:
 
 
 def _float_variable(kind: pa.DataType, column: Callable[[], pa.ChunkedArray], warn: Callable[[str], None]) -> Variable:
-    def convert() -> Floats:
+    def convert() -> Vetted:
         values = arrow.floats(column())
-        if -SMALLEST_MISSING < values.min(initial=0) <= values.max(initial=0) < SMALLEST_MISSING:
-            return values
-        odd = np.flatnonzero(~((values > -SMALLEST_MISSING) & (values < SMALLEST_MISSING)))
+        if -USUAL_REACH < values.min(initial=0) <= values.max(initial=0) < USUAL_REACH:
+            return Vetted(values, USUAL_REACH)
+        unusual = np.flatnonzero(~((values > -USUAL_REACH) & (values < USUAL_REACH)))
+        odd = unusual[~(np.abs(values[unusual]) < SMALLEST_MISSING)]
         if infinite := int(np.sum(~np.isnan(values[odd]))):
             warn(f"has {counted(infinite, 'infinite value')}, read as missing")
         # A NaN is a lettered missing value only if it has exactly the bits of one.
         letters = values[odd].view(np.uint64) - MISSING_VALUES[:1].view(np.uint64)
-        values[odd] = MISSING_VALUES[np.where(letters < len(LETTERS), letters, 0).astype(np.intp)]
-        return values
+        letters = np.where(letters < len(LETTERS), letters, 0).astype(np.intp)
+        values[odd] = MISSING_VALUES[letters]
+        return Vetted(values, np.inf if len(odd) < len(unusual) or letters.any() else USUAL_REACH)
 
     return Variable(Cells(convert), "double" if kind == pa.float64() else "float")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import AnyArray, Floats
-from heckcli.data.missing import LETTERS, MISSING_VALUES, letter_numbers
+from heckcli.data.missing import LETTERS, MISSING_VALUES, USUAL_REACH, Vetted, letter_numbers
 
 RELEASES = (102, 103, 104, 105, 108, 110, 111, 113, 114, 115, 117, 118, 119, 120, 121)
 STRL, STRL_WIDTH = 32768, -1  # a long string's type code, and its Variable.width
@@ -16,13 +16,15 @@ class NumberType(NamedTuple):
     missing: float  # the code of `.`; every number lies below it
     step: float  # from one missing value's code to the next
 
-    def decode(self, stored: AnyArray) -> Floats:
+    def decode(self, stored: AnyArray) -> Vetted:
         values = stored.astype(np.float64)
-        absent = np.flatnonzero(~(np.abs(values) < self.missing if self.dtype[0] == "f" else values < self.missing))
+        odd = np.flatnonzero(~(np.abs(values) < USUAL_REACH if self.dtype[0] == "f" else values < self.missing))
+        absent = odd[~(np.abs(values[odd]) < self.missing)]
         with np.errstate(all="ignore"):
-            letters = (values[absent] - self.missing) / self.step
-        values[absent] = MISSING_VALUES[np.where((letters > 0) & (letters < len(LETTERS)), letters, 0).astype(np.intp)]
-        return values
+            steps = (values[absent] - self.missing) / self.step
+        letters = np.where((steps > 0) & (steps < len(LETTERS)), steps, 0).astype(np.intp)
+        values[absent] = MISSING_VALUES[letters]
+        return Vetted(values, np.inf if len(absent) < len(odd) or letters.any() else USUAL_REACH)
 
     def encode(self, values: Floats) -> AnyArray | None:
         """None when the type cannot hold every value exactly."""
