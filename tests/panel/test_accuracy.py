@@ -137,3 +137,16 @@ def test_a_large_panel_with_no_effect_on_selection_reaches_the_same_maximum_from
     warmed, given = fit(script), fit(f"{script} from(/delta=.5)")
     assert warmed["loglik"] == pytest.approx(given["loglik"], abs=0.01)
     assert abs(warmed.b["delta"] - given.b["delta"]) < 0.01 * (given.se["delta"] or 0.01)
+
+
+def test_people_with_no_effect_do_not_hide_a_coarse_rule():
+    frame = simulate("linear", 15, 20, 342, rho=0.95, tau=0.9, spread=0.05)
+    default, fine = (fit(f"probitre_linearre {EQUATIONS} norho {rule}", frame) for rule in ("", "intpoints(40)"))
+    assert default.se["y:_cons"] == pytest.approx(fine.se["y:_cons"], rel=0.01)
+
+
+def test_a_climb_that_only_the_angle_keeps_going_ends_on_the_edge():
+    frame = simulate("lognormal", 30, 4, 228, delta=0, effect=0.5, rho=-0.5, tau=0.5, spread=0.5, z=0.2)
+    result = fit(f"probitre_plnre {EQUATIONS}", frame)
+    assert (result.b["delta"], result.b["gamma"]) == (0, 0)
+    assert_is_maximum(result, lambda b: person_logliks("poisson", frame, b, 0.1))

@@ -18,7 +18,7 @@ _SHORT_STEP, _SMALL_GAIN = 1e-3, 0.05
 _NO_GAIN = 1e-9
 _NEAR = 0.06  # rules that were checked this close to the parameters still hold
 _CHECK_EVERY = 5
-_FAINT = 0.05  # the product of the two effects' scales
+_FAINT, _GONE = 0.05, 1e-4  # the product of the two effects' scales
 # The Hessian is a difference of terms of size 1/spread², so rounding swamps it under a narrower posterior.
 _NARROWEST = 1e-5
 
@@ -101,6 +101,8 @@ class Climber:
             if not is_exact:
                 at, is_exact = self.likelihood.evaluate(params), True
             if radius < 1e-5:
+                if self._is_left_to_angle(at, params, free):
+                    return Maximum(params, at.value, at, np.zeros(len(params)), True, tuple(self.trace))
                 # Only the rule's error can keep so short a step from going uphill.
                 if looseness < self.looseness / 20:
                     raise not_converged(self._iterations, "The likelihood is nearly flat. Simplify the model.")
@@ -133,6 +135,12 @@ class Climber:
         """Where an effect nearly vanishes, steps are long and gains tiny. A large sample's costly check can wait."""
         is_faint = 0 < abs(params[DELTA] * params[LAMBDA]) < _FAINT
         return self._share == 1 and is_faint and step.length > 10 * _SHORT_STEP and step.gain < 1 and radius > 0.01
+
+    def _is_left_to_angle(self, at: Evaluation, params: Floats, free: Indices) -> bool:
+        """Whether an effect has vanished and all else has converged. The angle then follows only the rule's error."""
+        others = free[free != ANGLE + len(params)]
+        is_gone = len(others) < len(free) and abs(params[DELTA] * params[LAMBDA]) < _GONE
+        return is_gone and self._step(at, params, others, 1.0).gain < 1e-4
 
     def _has_arrived(self, step: _Step, params: Floats) -> bool:
         if self.looseness > 1:

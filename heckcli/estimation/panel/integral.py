@@ -27,7 +27,7 @@ class Integrals(NamedTuple):
 
     values: Floats
     scores: Floats  # one line per person
-    curvatures: Floats  # one line per person: the second derivatives in the five ancillary parameters
+    curvatures: Floats  # one line per person: the second derivatives in the five ancillary parameters and both indexes
     hessian: Floats
 
 
@@ -36,6 +36,7 @@ class _Argument(NamedTuple):
     coefficients: slice
     scalars: slice  # the other parameters that move the argument
     loadings: slice  # and what they move it by
+    shift: int | None = None  # for an index, the place of a constant in it, after the parameters
 
 
 class _Term(NamedTuple):
@@ -97,16 +98,17 @@ class Posterior:
     def integrals(self, person_weights: Floats | None) -> Integrals:
         """Without weights, the Hessian is left at 0."""
         (people, nodes), size = self.weights.shape, len(self.params)
-        node_scores, curvatures = np.zeros((size, people, nodes)), np.zeros((people, size))
+        node_scores, curvatures = np.zeros((size + 2, people, nodes)), np.zeros((people, size + 2))
         arguments = [_arguments(term, size) for term in self.terms]
         for term, own in zip(self.terms, arguments, strict=True):
             self._add_scores(node_scores, curvatures, term, own)
         scores = np.einsum("kpn,pn->pk", node_scores, self.weights)
-        deviations = node_scores[DELTA:] - scores.T[DELTA:, :, None]
-        curvatures = curvatures[:, DELTA:] + np.einsum("kpn,kpn->pk", deviations * self.weights, deviations)
+        deviations = node_scores[size + DELTA :] - scores.T[size + DELTA :, :, None]
+        curvatures = curvatures[:, size + DELTA :] + np.einsum("kpn,kpn->pk", deviations * self.weights, deviations)
+        node_scores, scores = node_scores[:size], scores[:, :size]
         # θ's loading has been w, where it is λw; and λv is not linear in λ and θ.
         scale = self.params[LAMBDA]
-        curvatures[:, ANGLE] = scale * (scale * curvatures[:, ANGLE] - scores[:, LAMBDA])
+        curvatures[:, ANGLE - DELTA] = scale * (scale * curvatures[:, ANGLE - DELTA] - scores[:, LAMBDA])
         hessian = np.zeros((size, size))
         if person_weights is not None:
             node_scores -= scores.T[:, :, None]
@@ -125,8 +127,11 @@ class Posterior:
             sums = self._on_all_nodes(term, argument.design.transpose(0, 2, 1) @ term.derivatives.first[i])
             node_scores[argument.coefficients] += sums[:, :-1].transpose(1, 0, 2)
             node_scores[argument.scalars] += (sums[:, -1:] * self.loadings[:, argument.loadings]).transpose(1, 0, 2)
-            sums = self._on_all_nodes(term, term.present[:, None] @ term.derivatives.second[i][i])[:, 0] * self.weights
-            curvatures[:, argument.scalars] += np.einsum("pn,pkn->pk", sums, self.loadings[:, argument.loadings] ** 2)
+            bends = self._on_all_nodes(term, term.present[:, None] @ term.derivatives.second[i][i])[:, 0] * self.weights
+            curvatures[:, argument.scalars] += np.einsum("pn,pkn->pk", bends, self.loadings[:, argument.loadings] ** 2)
+            if argument.shift is not None:
+                node_scores[argument.shift] += sums[:, -1]
+                curvatures[:, argument.shift] += bends.sum(axis=1)
 
     def _mean_hessian(self, arguments: list[list[_Argument]], person_weights: Floats) -> Floats:
         people, nodes = self.weights.shape
@@ -154,12 +159,12 @@ class Posterior:
 def _arguments(term: _Term, size: int) -> list[_Argument]:
     factor, present = term.placed.factor, term.present[:, :, None]
     roles = (
-        (factor.selection, slice(DELTA, LAMBDA), slice(1, 2)),
-        (factor.outcome, slice(LAMBDA, ANGLE + 1), slice(2, 4)),
+        (factor.selection, slice(size + DELTA, size + LAMBDA), slice(1, 2), size),
+        (factor.outcome, slice(size + LAMBDA, size + ANGLE + 1), slice(2, 4), size + 1),
     )
     return [
-        _Argument(index.design.take(term.rows, axis=0) * present, index.position, scalars, loadings)
-        for index, scalars, loadings in roles
+        _Argument(index.design.take(term.rows, axis=0) * present, index.position, scalars, loadings, shift)
+        for index, scalars, loadings, shift in roles
         if index is not None
     ] + [_Argument(present, slice(0), slice(size + at, size + at + 1), slice(1)) for at in factor.ancillary]
 

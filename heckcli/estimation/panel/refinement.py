@@ -19,7 +19,7 @@ _MOST_CANCELLATION = 20
 _MANY_PEOPLE, _POLL_STEP = 16_000, 20
 # A standard error above 5 on the internal scale says that nothing is known, and needs no digits.
 _LEAST_INFORMATION = 0.04
-SCORES = slice(1, DELTA)  # among a person's figures
+SCORES, _CURVATURES = slice(1, DELTA - 2), slice(DELTA - 2, None)  # among a person's figures
 
 
 class Refined(NamedTuple):
@@ -82,14 +82,17 @@ def refine(likelihood: PanelLikelihood, params: Floats, free: Indices, unit: flo
     sizes, axes = np.linalg.eigh(present.hessian[np.ix_(free, free)] / unit)
     root = np.zeros((len(params), len(free)))
     root[free] = axes / np.sqrt(np.maximum(np.abs(sizes), _LEAST_INFORMATION))
+    # The indexes stand for the coefficients. A person whose effect is near 0 shows a fault in no other curvature.
+    of_indexes = np.abs(likelihood.weights[likelihood.people] @ present.curvatures[:, -2:]) / unit
+    variances = np.append((root[DELTA:] ** 2).sum(axis=1), 1 / np.maximum(of_indexes, _LEAST_INFORMATION))
     # On the way to a maximum, the Hessian only has to be roughly right.
-    variances = (root[DELTA:] ** 2).sum(axis=1) / (_VARIANCE * min(max(looseness, 1) ** 2, 5))
+    variances /= _VARIANCE * min(max(looseness, 1) ** 2, 5)
 
     def gaps_of(people: Indices, changes: Floats) -> Floats:
         parts = [
             changes[:, :1] / _LOGLIK,
             changes[:, SCORES] @ root / _ESTIMATE,
-            changes[:, DELTA:] * variances,
+            changes[:, _CURVATURES] * variances,
         ]
         return np.hstack(parts) * (likelihood.weights[people, None] / (unit * looseness))
 
