@@ -32,7 +32,7 @@ def read(path, columns=None):
     return data
 
 
-def compared(name, ours, peer, theirs, target=TARGET, repeats=3):
+def compared(name, ours, peer, theirs, target=TARGET, repeats=5):
     seconds, yardstick = best_seconds(ours, repeats), best_seconds(theirs, repeats)
     return Figure(f"{name} / {peer}", seconds / yardstick, f"{seconds:.2f} s, {yardstick:.2f} s", at_most=target)
 

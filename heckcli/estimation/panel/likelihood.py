@@ -11,12 +11,14 @@ from heckcli.blocks import in_parallel
 from heckcli.estimation.newton import Evaluation
 from heckcli.estimation.panel.factors import Factor, Placed
 from heckcli.estimation.panel.integral import Integrals, Posterior
-from heckcli.estimation.panel.modes import PRIOR_FRAME, posterior_frames
+from heckcli.estimation.panel.modes import PRIOR_FRAME, posterior_frames, posterior_skews
 from heckcli.estimation.panel.rules import ORDERS, Rule
 from heckcli.estimation.sample import even_fractions
 
-_BLOCK_CELLS = 40_000  # rows times nodes
+# Rows times nodes. Smaller blocks leave the threads waiting for the interpreter, unless each cell is an integral.
+_BLOCK_CELLS, _BLOCK_INTEGRALS = 120_000, 40_000
 _MODE_BLOCK_ROWS = 12_000
+_SKEWS_HOLD = 0.15  # while no parameter moves further; they only make the rules better, and need not be exact
 Outcome = TypeVar("Outcome")
 
 
@@ -37,6 +39,7 @@ class PanelLikelihood:
         self.sizes = sum((factor.counts for factor in factors[1:]), factors[0].counts)
         self._frames = np.repeat(PRIOR_FRAME, len(weights), axis=1)
         self._params: Floats = np.zeros(0)
+        self._skewed_at: Floats | None = None
         self._placed: list[Placed] = []
         self._latest: Integrals | None = None
 
@@ -74,7 +77,7 @@ class PanelLikelihood:
         """A likelihood that shares nothing that can change with this one."""
         other = copy(self)
         other.weights, other.people, other._frames = weights, np.flatnonzero(weights), self._frames.copy()
-        other._params, other._placed, other._latest = np.zeros(0), [], None
+        other._params, other._placed, other._latest, other._skewed_at = np.zeros(0), [], None, None
         return other
 
     def copied(self) -> "PanelLikelihood":
@@ -128,9 +131,13 @@ class PanelLikelihood:
             return
         self._params, self._latest = params.copy(), None
         self._placed = [factor.at(params) for factor in self.factors]
+        if has_strayed := self._skewed_at is None or np.abs(params - self._skewed_at).max() > _SKEWS_HOLD:
+            self._skewed_at = self._params
 
         def adapt(block: Indices) -> None:
-            self._frames[:, block] = posterior_frames(self._placed, params, block, self._frames[:2, block])
+            self._frames[:5, block] = posterior_frames(self._placed, params, block, self._frames[:2, block])
+            if has_strayed:
+                self._frames[5:, block] = posterior_skews(self._placed, params, block, self._frames[:, block])
 
         if self.adaptive:
             numbers = np.cumsum(self.sizes[self.people]) // _MODE_BLOCK_ROWS
@@ -139,13 +146,13 @@ class PanelLikelihood:
     def _blocks(self, people: Indices, levels: Indices, size: int) -> Iterator[Indices]:
         """Positions in `people` of those with one rule and about as many rows, so that little padding is needed."""
         counts = np.array([factor.counts[people] for factor in self.factors])
-        order = np.lexsort((*counts[::-1], *levels))
+        order, cells = np.lexsort((*counts[::-1], *levels)), _BLOCK_INTEGRALS if self.top_levels[2] else _BLOCK_CELLS
         for group in np.split(order, np.flatnonzero(np.diff(levels[:, order]).any(axis=0)) + 1):
             first, second = (self._rule(level).points for level in levels[:2, group[0]])
             nodes = np.array([first * (1 if factor.outcome is None else second) for factor in self.factors])
             overhead = first * second * (1 + size // 10)  # the node scores
             while len(group):
-                widths = nodes @ np.maximum.accumulate(counts[:, group[: _BLOCK_CELLS // overhead + 1]], axis=1)
-                length = max(int(np.searchsorted((widths + overhead) * np.arange(1, len(widths) + 1), _BLOCK_CELLS)), 1)
+                widths = nodes @ np.maximum.accumulate(counts[:, group[: cells // overhead + 1]], axis=1)
+                length = max(int(np.searchsorted((widths + overhead) * np.arange(1, len(widths) + 1), cells)), 1)
                 yield group[:length]
                 group = group[length:]

@@ -18,8 +18,8 @@ _PROBE = 2.5  # spreads from the mode
 
 
 def posterior_frames(placed: Sequence[Placed], params: Floats, people: Indices, guess: Floats) -> Floats:
-    """Damped Newton steps from the modes `guess`. Every posterior is log-concave, so it has a single mode."""
-    frames = np.repeat(PRIOR_FRAME, len(people), axis=1)
+    """The first five lines, by damped Newton steps from the modes `guess`. Every posterior has a single mode."""
+    frames = np.repeat(PRIOR_FRAME[:5], len(people), axis=1)
     origin = np.where(np.isfinite(guess), guess, 0)
     step, best, active = np.zeros_like(origin), np.full(len(people), -np.inf), np.arange(len(people))
     promise = np.zeros(len(people))  # the rise that the slope predicts for each step
@@ -33,15 +33,19 @@ def posterior_frames(placed: Sequence[Placed], params: Floats, people: Indices, 
         # Far below a count's mean, a whole step would overshoot without bound.
         share = np.minimum(1, (2 + np.abs(z).max(axis=0) / 2) / (np.abs(newton).max(axis=0) + 1e-300))
         origin[:, better], step[:, better], best[better] = z, share * newton, value[rose]
-        promise[better], frames[2:5, better] = share * gain[rose], shape[:, rose]
+        promise[better], frames[2:, better] = share * gain[rose], shape[:, rose]
         active = active[promise[active] > _FOUND]
         if not len(active):
             break
     frames[:2] = origin + step
+    return frames
+
+
+def posterior_skews(placed: Sequence[Placed], params: Floats, people: Indices, frames: Floats) -> Floats:
+    """The last two lines of the frames."""
     loadings, (spread1, slant, spread2) = _loadings(params), frames[2:5]
     centre, axes = loadings @ frames[:2], ([spread1, slant * spread1], [0 * spread2, spread2])
-    frames[5:] = [_skew(placed, people, centre, loadings @ np.array(axis)) for axis in axes]
-    return frames
+    return np.array([_skew(placed, people, centre, loadings @ np.array(axis)) for axis in axes])
 
 
 def _loadings(params: Floats) -> Floats:
