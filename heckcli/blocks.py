@@ -17,8 +17,13 @@ _MOST_THREADS = 8
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-# Freeing one large array raises glibc's thresholds, so that a block's temporaries are reused and not mapped afresh.
-np.empty(1_000_000)
+
+def keep_memory(megabytes: int) -> None:
+    """Freeing one large array raises glibc's thresholds, so a block's temporaries are reused, not mapped afresh."""
+    np.empty(megabytes * 1_000_000, np.uint8)
+
+
+keep_memory(8)
 
 
 def row_blocks(rows: int) -> list[slice]:

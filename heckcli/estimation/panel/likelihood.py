@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from heckcli.arrays import Floats, Indices
-from heckcli.blocks import in_parallel
+from heckcli.blocks import in_parallel, keep_memory
 from heckcli.estimation.newton import Evaluation
 from heckcli.estimation.panel.factors import Factor, Placed
 from heckcli.estimation.panel.integral import Integrals, Posterior
@@ -20,6 +20,8 @@ _BLOCK_CELLS, _BLOCK_INTEGRALS = 120_000, 40_000
 _MODE_BLOCK_ROWS = 12_000
 _SKEWS_HOLD = 0.15  # while no parameter moves further; they only make the rules better, and need not be exact
 Outcome = TypeVar("Outcome")
+
+keep_memory(31)  # glibc goes no higher than 32
 
 
 class PanelLikelihood:
