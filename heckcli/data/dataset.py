@@ -239,12 +239,16 @@ class Dataset:
 
     def keys(self, names: Sequence[str]) -> list[Column]:
         """To sort or group by."""
-        for name in names:
-            self.refuse_stray_words(name)
-        return [self[name].stored for name in names]
+        return [variable.stored for variable in self._key_variables(names)]
 
     def columns(self, names: Sequence[str]) -> list[AnyArray]:
-        return list(map(expanded, self.keys(names)))
+        """The keys as plain arrays."""
+        return [variable.values for variable in self._key_variables(names)]
+
+    def _key_variables(self, names: Sequence[str]) -> list[Variable]:
+        for name in names:
+            self.refuse_stray_words(name)
+        return [self[name] for name in names]
 
     def renamed(self, names: Mapping[str, str]) -> Dataset:
         """Only the variables in `names`, in its order and under its new names."""

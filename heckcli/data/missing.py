@@ -22,6 +22,16 @@ class Vetted(NamedTuple):
     reach: float  # no number is larger in size; infinite if there may be one of .a to .z
 
 
+def vetted(values: Floats, absent: Indices, letters: AnyArray, has_large: bool) -> Vetted:
+    """Puts the missing values in place, by their positions in LETTERS; any other position stands for the plain one.
+
+    `has_large` says whether some number is as large as USUAL_REACH.
+    """
+    letters = np.where((letters > 0) & (letters < len(LETTERS)), letters, 0).astype(np.intp)
+    values[absent] = MISSING_VALUES[letters]
+    return Vetted(values, np.inf if has_large or letters.any() else USUAL_REACH)
+
+
 def missing_value(letter: str) -> np.float64:
     return MISSING_VALUES[LETTERS.index(letter)]
 

@@ -16,6 +16,7 @@ from heckcli.data.display_formats import general
 from heckcli.data.groups import first_rows, group_codes
 from heckcli.data.missing import computed, is_missing, pick
 from heckcli.data.names import check_new_name
+from heckcli.data.repeats import picked
 from heckcli.data.statistics import GroupedValues, Groups, key_codes, percentiles
 from heckcli.data.storage import promoted
 from heckcli.data.value_texts import value_texts
@@ -40,7 +41,9 @@ class _Request:
 
     @cached_property
     def groups(self) -> Groups:
-        keys = self.data.where(self.rows).keys(self.call.by or self.data.expand(self.options.text("by")))
+        keys = self.data.keys(self.call.by or self.data.expand(self.options.text("by")))
+        if self.size < len(self.rows):
+            keys = [picked(key, np.flatnonzero(self.rows)) for key in keys]
         return Groups(key_codes(*keys) if keys else np.zeros(self.size, np.intp))
 
     def numbers(self) -> Floats:

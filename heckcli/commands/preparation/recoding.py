@@ -8,12 +8,13 @@ import numpy as np
 from heckcli.arrays import Floats, Mask
 from heckcli.commands.declaration import Call
 from heckcli.commands.preparation.arguments import checked_new, new_names, syntax_error, varlist
-from heckcli.commands.preparation.generating import with_values
+from heckcli.commands.preparation.generating import only_in, with_values
 from heckcli.commands.preparation.labels import label_key, with_labels
 from heckcli.data.dataset import Dataset, Variable
 from heckcli.data.functions.text import read_number
 from heckcli.data.missing import comparable, comparable_number, differs, missing_name
 from heckcli.data.names import check_new_name
+from heckcli.data.repeats import expanded
 from heckcli.data.storage import promoted, stored_as
 from heckcli.errors import DataError, UsageError, counted
 from heckcli.language.numlist import parse_number, parse_numlist
@@ -57,7 +58,7 @@ def recode(session: Session, call: Call) -> None:
             data, changed = with_values(session, data, name, values)
             reports.append(f"({counted(int(changed.sum()), 'change')} made to {name})")
             continue
-        values = values if "copyrest" in options else np.where(rows, values, np.nan)
+        values = values if "copyrest" in options else expanded(only_in(rows, values))
         storage, label = promoted(old.storage, values), ""
         if labels:
             label = check_new_name(options.text("label", target), ())

@@ -76,8 +76,7 @@ class Climber:
             if leaving and is_exact:
                 raise Runaway(leaving, params, at.value)
             if is_exact and self._has_arrived(step, params):
-                curvature = at.hessian[ATHTAU, ATHTAU] / self.unit
-                if ATHTAU + len(params) in free and is_on_plateau(params[ATHTAU], curvature):
+                if is_on_plateau(params[ATHTAU], self._athtau_curvature(at, free)):
                     raise Runaway(ATHTAU, params, at.value)
                 value = at.value + float(at.gradient @ step.change) / 2
                 return Maximum(params + step.change, value, at, step.change, True, (*self.trace[:-1], value))
@@ -92,9 +91,8 @@ class Climber:
                 radius, unchecked, self._iterations = min(3 * radius, 1), unchecked + 1, self._iterations + 1
                 self.trace.append(at.value)
                 continue
-            curvature = at.hessian[ATHTAU, ATHTAU] / self.unit
-            is_settled = is_exact and ATHTAU + len(params) in free and self._is_checked(params, step)
-            if is_settled and is_as_good_as_limit(params[ATHTAU], curvature, step.gain):
+            is_settled = is_exact and self._is_checked(params, step)
+            if is_settled and is_as_good_as_limit(params[ATHTAU], self._athtau_curvature(at, free), step.gain):
                 raise Runaway(ATHTAU, params, at.value)
             reach = float(np.abs(step.change / _longest_steps(params)).max())
             radius, stalled = min(radius, reach) / 4, stalled or step.gain < 100 or radius < 0.1
@@ -130,6 +128,10 @@ class Climber:
         has_gamma = self.likelihood.top_levels[2] > 0
         is_slight = has_gamma and params[SPREAD] ** 2 * abs(at.hessian[SPREAD, SPREAD]) < 4 * self.unit
         return running_position(params, step.change, step.gain, is_slight)
+
+    def _athtau_curvature(self, at: Evaluation, free: Indices) -> float:
+        """Infinite when tau is held, since it cannot then run away."""
+        return float(at.hessian[ATHTAU, ATHTAU] / self.unit) if ATHTAU + len(at.gradient) in free else math.inf
 
     def _is_on_ridge(self, params: Floats, step: _Step, radius: float) -> bool:
         """Where an effect nearly vanishes, steps are long and gains tiny. A large sample's costly check can wait."""

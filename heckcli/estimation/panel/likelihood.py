@@ -138,7 +138,7 @@ class PanelLikelihood:
 
         def adapt(block: Indices) -> None:
             self._frames[:5, block] = posterior_frames(self._placed, params, block, self._frames[:2, block])
-            if has_strayed:
+            if has_strayed and not self.points:  # A fixed rule does not lean.
                 self._frames[5:, block] = posterior_skews(self._placed, params, block, self._frames[:, block])
 
         if self.adaptive:

@@ -65,8 +65,9 @@ def selected_lognormal_row(
         near, found = projected_terms(Integrand(y, b, gamma, cosh * a, sinh), rule)
         if near.all():
             return from_terms(y, a, found)
-        lines = np.empty((15, len(y)))
-        lines[:, near], lines[:, ~near] = from_terms(y[near], a[near], found), ordinary(y[~near], a[~near], b[~near])
+        far = ordinary(y[~near], a[~near], b[~near])
+        lines = np.empty((len(far), len(y)))
+        lines[:, near], lines[:, ~near] = from_terms(y[near], a[near], found), far
         return lines
 
     def from_terms(y: Floats, a: Floats, found: SelectedTerms) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from heckcli.arrays import AnyArray
+from heckcli.blocks import in_parallel
 from heckcli.data.formats import arrow
 from heckcli.data.formats.delimited.layout import Layout
 from heckcli.data.formats.source import Source
@@ -15,14 +16,7 @@ _PART_BYTES = 16 * _BLOCK_BYTES  # for one thread
 
 
 def zeros_in_file(source: Source, layout: Layout) -> int:
-    count = partial(_zeros_in_part, source, layout)
-    starts = range(layout.start, layout.end, _PART_BYTES)
-    if len(starts) <= 1:
-        return sum(map(count, starts))
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return sum(pool.map(count, starts))
+    return sum(in_parallel(partial(_zeros_in_part, source, layout), range(layout.start, layout.end, _PART_BYTES)))
 
 
 def zeros_in_column(column: pa.ChunkedArray, delimiter: str) -> int:

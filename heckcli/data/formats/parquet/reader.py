@@ -20,7 +20,7 @@ from heckcli.data.formats.columns import typed_columns, whole_format
 from heckcli.data.formats.parquet import METADATA_KEY, UNIX_EPOCH_DAY
 from heckcli.data.formats.source import Source
 from heckcli.data.headings import variable_names
-from heckcli.data.missing import LETTERS, MISSING_VALUES, SMALLEST_MISSING, USUAL_REACH, Vetted, pick
+from heckcli.data.missing import MISSING_VALUES, SMALLEST_MISSING, USUAL_REACH, Vetted, pick, vetted
 from heckcli.data.numerals import EXACT_INTEGERS, Numerals
 from heckcli.data.storage import NUMERIC_TYPES, WHOLE_RANGES
 from heckcli.errors import counted
@@ -93,9 +93,7 @@ def _float_variable(kind: pa.DataType, column: Callable[[], pa.ChunkedArray], wa
             warn(f"has {counted(infinite, 'infinite value')}, read as missing")
         # A NaN is a lettered missing value only if it has exactly the bits of one.
         letters = values[odd].view(np.uint64) - MISSING_VALUES[:1].view(np.uint64)
-        letters = np.where(letters < len(LETTERS), letters, 0).astype(np.intp)
-        values[odd] = MISSING_VALUES[letters]
-        return Vetted(values, np.inf if len(odd) < len(unusual) or letters.any() else USUAL_REACH)
+        return vetted(values, odd, letters, len(odd) < len(unusual))
 
     return Variable(Cells(convert), "double" if kind == pa.float64() else "float")
 

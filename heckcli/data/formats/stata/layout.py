@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heckcli.arrays import AnyArray, Floats
-from heckcli.data.missing import LETTERS, MISSING_VALUES, USUAL_REACH, Vetted, letter_numbers
+from heckcli.data.missing import USUAL_REACH, Vetted, letter_numbers, vetted
 
 RELEASES = (102, 103, 104, 105, 108, 110, 111, 113, 114, 115, 117, 118, 119, 120, 121)
 STRL, STRL_WIDTH = 32768, -1  # a long string's type code, and its Variable.width
@@ -22,9 +22,7 @@ class NumberType(NamedTuple):
         absent = odd[~(np.abs(values[odd]) < self.missing)]
         with np.errstate(all="ignore"):
             steps = (values[absent] - self.missing) / self.step
-        letters = np.where((steps > 0) & (steps < len(LETTERS)), steps, 0).astype(np.intp)
-        values[absent] = MISSING_VALUES[letters]
-        return Vetted(values, np.inf if len(absent) < len(odd) or letters.any() else USUAL_REACH)
+        return vetted(values, absent, steps, len(absent) < len(odd))
 
     def encode(self, values: Floats) -> AnyArray | None:
         """None when the type cannot hold every value exactly."""
